@@ -4,11 +4,12 @@ import logging
 import sys
 from typing import Literal
 
-from ..memory import acts, conflicts, cores, ids
-from ..memory.door import admit, admit_optional
-from ..memory.entries import Note
-from ..memory.ledger import AMONG
-from ..memory.records import Conflict, Core
+from ..memory.records import Conflict, Core, conflicts, cores
+from ..memory.records.entries import Note
+from ..memory.review import acts
+from ..memory.store import ids
+from ..memory.store.admission import admit, admit_optional
+from ..memory.store.ledger import AMONG
 from .workspace import Workspace
 
 
@@ -21,7 +22,7 @@ class Curating(Workspace):
 
     def _remember(self, content: str, *, topic: str | None, scope: str | None, paths: str | None) -> tuple[Core, bool]:
         """The core, and whether it is new."""
-        from ..memory import repeats
+        from ..memory.records import repeats
 
         content, paths = admit(content, "memory"), admit_optional(paths, "paths glob")
         note = Note(content=content, topic=topic, scope=self._scope(scope), paths=paths)
@@ -39,7 +40,7 @@ class Curating(Workspace):
 
     def memories(self, terms: str = "", *, scope: str | None = None) -> list[Core]:
         """Current cores, oldest first; or those that have the terms, best first. No model is used."""
-        from ..memory.terms_search import term_scores
+        from ..memory.search.by_terms import term_scores
 
         covered, ledger = self._scopes(scope), self._ledger
         with ledger.snapshot():

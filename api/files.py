@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, get_args
 
 from ..base.errors import Busy, InvalidInput, NotFound, Refused, StorageError
-from ..memory import cores, review, scopes
-from ..memory.records import Core, Draft, DraftStatus
+from ..memory.records import Core, Draft, DraftStatus, cores, scopes
+from ..memory.review import verdicts
 from .reviewing import ALL, Case, Reviewing
 from .workspace import PathLike
 
@@ -136,7 +136,7 @@ class Files(Reviewing):
 
         self._refresh()
         with self._ledger.transaction():
-            waiting = [review.undecided(self._ledger, found) for found in self._chosen([name])]
+            waiting = [verdicts.undecided(self._ledger, found) for found in self._chosen([name])]
             return [preview(self._ledger, self._settings, operation) for operation in waiting]
 
     def drafts(self, status: DraftStatus | Literal["all"] = "pending") -> list[Draft]:

@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from ..base.errors import Busy, InvalidInput, NightcapError, NotFound, Refused, StorageError
-from ..memory import ids, likeness, purge, shred
-from ..memory.likeness import Memory
+from ..memory.forget import erasure, lookup, purge
+from ..memory.forget.lookup import Memory
 from ..memory.records import Tombstone
+from ..memory.store import ids
 from .files import Files
 
 if TYPE_CHECKING:
@@ -68,7 +69,7 @@ class Forgetting(Files):
         if len(name) >= ids.SHORT and ids.was_purged(ledger, name):
             return ids.resolve(ledger, name, *purge.KINDS)
         by_id = [self._memory(kind, found) for kind, found in ids.starting(ledger, name, *purge.KINDS)]
-        by_words = likeness.having_words(ledger, name, self._scopes(None))
+        by_words = lookup.having_words(ledger, name, self._scopes(None))
         matches = list({memory.id: memory for memory in by_id + by_words}.values())
         if len(matches) > 1:
             raise Refused(f"{len(matches)} memories match, so none is forgotten; name one by id:\n{_listing(matches)}")
@@ -85,7 +86,7 @@ class Forgetting(Files):
                 vectors = self._index.embedder.embed(statements)
                 near = self._index.nearest(vectors, shelves, _NEIGHBOURS, exact=True)
                 close = [i for neighbours in near for i, similarity in neighbours if similarity >= _CLOSE_IN_MEANING]
-        return tuple(likeness.resembling(self._ledger, statements, close)) if statements else ()
+        return tuple(lookup.resembling(self._ledger, statements, close)) if statements else ()
 
     def forget(
         self, record_id: str, reason: str = DEFAULT_REASON, *, now: bool = False, or_words: bool = False
@@ -122,15 +123,15 @@ class Forgetting(Files):
             return PurgeReport()
         # Before, while the rows still say which files hold them; and after, for what goes only with the rows.
         self._memory_changed()
-        erasure = purge.erase_flagged(ledger)
+        erased = purge.erase_flagged(ledger)
         self._memory_changed()
         if "_index" in vars(self):
             self._index.close()
-        shred.finish(ledger, self.home)
+        erasure.finish(ledger, self.home)
         return PurgeReport(
-            tombstones=erasure.tombstones,
-            resembling=self._resembling(erasure.statements),
-            out_of_reach=(*self._out_of_reach(), *shred.out_of_reach(ledger, self.home, erasure.traces)),
+            tombstones=erased.tombstones,
+            resembling=self._resembling(erased.statements),
+            out_of_reach=(*self._out_of_reach(), *erasure.out_of_reach(ledger, self.home, erased.traces)),
         )
 
     def tombstones(self) -> list[Tombstone]:

@@ -14,15 +14,16 @@ from typing import TYPE_CHECKING, BinaryIO
 from ..base.errors import InvalidInput, NotFound, Unsafe
 from ..base.files import marked_encoding
 from ..base.times import DateOrder
-from ..memory import door, entries, ids, scopes
-from ..memory.entries import Note
-from ..memory.ledger import Ledger
-from ..memory.tables import MARK
+from ..memory.records import entries, scopes
+from ..memory.records.entries import Note
+from ..memory.store import admission, ids
+from ..memory.store.ledger import Ledger
+from ..memory.store.tables import MARK
 from .workspace import PathLike, Workspace
 
 if TYPE_CHECKING:
-    from ..memory.readers.row import Row
-    from ..memory.readers.sources import Format
+    from ..memory.importing.row import Row
+    from ..memory.importing.sources import Format
 
 MAX_NOTES = 100_000
 _LINES_NAMED = 10
@@ -102,7 +103,7 @@ class _Batch:
 
     def _take(self, name: str, line: int, note: Note, given_id: str | None) -> None:
         if given_id and not ids.kind_of(self.ledger, given_id.encode(errors="replace").decode()):
-            door.admit(given_id, "id")
+            admission.admit(given_id, "id")
         if earlier := self.notes.get(str(note.id)):
             if earlier[2].content != note.content:
                 raise InvalidInput(f"The id {note.id} is already that of {earlier[0]}, line {earlier[1]}.")
@@ -113,11 +114,11 @@ class _Batch:
                 logging.getLogger("nightcap").warning("%s, line %d was skipped because its id was purged.", name, line)
         else:
             for text, what in ((note.content, "note"), (note.topic, "topic"), (note.paths, "paths glob")):
-                door.admit_optional(text, what)
+                admission.admit_optional(text, what)
             self.notes[str(note.id)] = name, line, note
 
     def read(self, source: Path | BinaryIO) -> None:
-        from ..memory.readers import decoding, row, sources
+        from ..memory.importing import decoding, row, sources
 
         name, suffix = (str(source), source.suffix) if isinstance(source, Path) else ("stdin", "")
         raw, seen = sources.bytes_of(source, name), Counter[str]()
@@ -173,7 +174,7 @@ class Importing(Workspace):
 
         One malformed row stops it all. A row that the scanner refuses is skipped, or with `strict` stops it all.
         """
-        from ..memory.readers.sources import files_in
+        from ..memory.importing.sources import files_in
 
         if dates not in (None, "day-first", "month-first"):
             raise InvalidInput(f"Dates are day-first or month-first, not {dates!r}.")
@@ -210,7 +211,7 @@ class Importing(Workspace):
 
     def _add_checked(self, notes: list[Note]) -> tuple[str, ...]:
         checked = {text for note in notes for text in (note.id, note.content, note.topic, note.paths, note.source)}
-        with self._ledger.transaction(), door.vouching(checked.__contains__):
+        with self._ledger.transaction(), admission.vouching(checked.__contains__):
             # Another process may have imported the same file meanwhile.
             return tuple(entries.add(self._ledger, note) for note in notes if not entries.is_known(self._ledger, note))
 

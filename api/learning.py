@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from ..base.errors import InvalidInput, Refused
 from ..base.files import marked_encoding
 from ..base.progress import Progress
-from ..memory import scopes
+from ..memory.records import scopes
 from ..pipeline.archivist import waiting
 from ..pipeline.archivist.conversation import Conversation, LearnReport
 from .skills import Skills

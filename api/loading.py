@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING
 
 from ..base.errors import ModelError
 from ..base.settings import Settings
-from ..models.catalogue import EMBEDDER, PRESETS, SECOND_OPINION
+from ..models.hub.catalogue import EMBEDDER, PRESETS, SECOND_OPINION
 
 if TYPE_CHECKING:
-    from ..memory.vectors import Embedder
+    from ..memory.search.vectors import Embedder
     from ..models.boundary import ChatModel, SecondOpinion
 
 NO_MODEL = "none"
 
 
 def _threads(settings: Settings) -> int:
-    from ..models.machine import default_threads
+    from ..models.hub.machine import default_threads
 
     return settings.threads or default_threads()
 
@@ -27,7 +27,7 @@ def chosen_model(settings: Settings) -> str | None:
 
 def chat_model(settings: Settings) -> "ChatModel | None":
     """None for mechanical mode, which is only ever chosen by name."""
-    from ..models.llama.model import GgufModel
+    from ..models.chat.llama.model import GgufModel
 
     name = chosen_model(settings)
     if name is None:
@@ -35,7 +35,7 @@ def chat_model(settings: Settings) -> "ChatModel | None":
     if name == NO_MODEL:
         return None
     if "://" in name:
-        from ..models.remote import RemoteModel
+        from ..models.chat.remote import RemoteModel
 
         return RemoteModel(name, settings)
     if name in PRESETS and not PRESETS[name].is_installed:
@@ -50,7 +50,7 @@ def chat_model(settings: Settings) -> "ChatModel | None":
 
 
 def second_opinion(settings: Settings) -> "SecondOpinion | None":
-    from ..models.second_opinion import TunedDeberta
+    from ..models.judge.second_opinion import TunedDeberta
 
     wanted = "second-opinion" not in settings.switch_off
     return TunedDeberta(SECOND_OPINION.folder) if wanted and SECOND_OPINION.is_installed else None

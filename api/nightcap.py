@@ -5,7 +5,6 @@ from .files import Files
 from .forgetting import Forgetting
 from .importing import Importing
 from .learning import Learning
-from .nightly import Nightly
 from .noting import Noting
 from .recalling import Recalling
 from .reviewing import Reviewing
@@ -13,6 +12,7 @@ from .safekeeping import Safekeeping
 from .scanning import Scanning
 from .sleeping import Sleeping
 from .tuning import Tuning
+from .unattended import Nightly
 
 
 # Hooks run in this order, so the purge comes first in a sleep.

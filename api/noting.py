@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from ..base.errors import InvalidInput
-from ..memory import briefs, entries, intents
-from ..memory.entries import Note
-from ..memory.records import Brief, Entry, Intent
+from ..memory.records import Brief, Entry, Intent, briefs, entries, intents
+from ..memory.records.entries import Note
 from .workspace import Workspace
 
 

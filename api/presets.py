@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..base.errors import InvalidInput
 from ..base.progress import Progress, silent
-from ..models.catalogue import CATALOGUE, EMBEDDER, PRESETS, SECOND_OPINION, Listed
+from ..models.hub.catalogue import CATALOGUE, EMBEDDER, PRESETS, SECOND_OPINION, Listed
 
 HELPERS = "helpers"
 
@@ -39,7 +39,7 @@ def list_models() -> list[ListedModel]:
 
 def pull_model(name: str, *, progress: Progress | None = None) -> list[ListedModel]:
     """Fetch a preset with its helpers, or the `helpers` alone. What is on disk is verified, and mended."""
-    from ..models.pull import pull
+    from ..models.hub.pull import pull
 
     if name not in (*CATALOGUE, HELPERS):
         raise InvalidInput(f"There is no model called {name!r}; choose {', '.join(CATALOGUE)} or {HELPERS}.")

@@ -23,7 +23,7 @@ class Prompting(Workspace):
     def templates(self, folder: PathLike | None = None) -> list[Template]:
         """The templates in force, or those that this folder would give. A broken one is a PromptError."""
         from ..prompts.loader import BUNDLED, SAMPLES
-        from .nights import prompts_of
+        from .runs import prompts_of
 
         return [
             Template(

@@ -6,10 +6,11 @@ from typing import Any
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 
 from ..base.errors import InvalidInput
-from ..memory import cores, entries, guard, ids
-from ..memory.ledger import Ledger
-from ..memory.records import Core, Entry, Kind, Proposal, Source
-from ..pipeline import check
+from ..memory.records import Core, Entry, Kind, Proposal, Source, cores, entries
+from ..memory.review import rewording
+from ..memory.store import ids
+from ..memory.store.ledger import Ledger
+from ..pipeline.sleep import check
 
 
 class _Written(BaseModel):
@@ -38,7 +39,7 @@ def _proposal(ledger: Ledger, written: _Written, scope: str) -> Proposal:
     warnings = check.warnings(content, texts + [core.content for core in targets if upkeep])
     if written.kind == "verbatim" and not any(content.strip() in text for text in texts):
         warnings += ("It is not its entry's exact words.",)
-    if written.restated and targets and (harm := guard.objection(targets[0].content, written.restated)):
+    if written.restated and targets and (harm := rewording.objection(targets[0].content, written.restated)):
         warnings += (f"The rewording would {harm}.",)
     return Proposal(
         kind=written.kind,

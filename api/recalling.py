@@ -5,9 +5,27 @@ from dataclasses import dataclass
 from typing import get_args
 
 from ..base.errors import InvalidInput
-from ..memory import briefs, conflicts, cores, drafts, entries, ids, intents, search, sleeps
-from ..memory.ledger import AMONG
-from ..memory.records import Brief, Core, Entry, Hit, Intent, Operation, Sleep, Tier, Wording
+from ..memory.records import (
+    Brief,
+    Core,
+    Entry,
+    Hit,
+    Intent,
+    Operation,
+    Sleep,
+    Tier,
+    Wording,
+    briefs,
+    conflicts,
+    cores,
+    drafts,
+    entries,
+    intents,
+    sleeps,
+)
+from ..memory.search import hybrid
+from ..memory.store import ids
+from ..memory.store.ledger import AMONG
 from . import loading
 from .workspace import Workspace
 
@@ -102,7 +120,7 @@ class Recalling(Workspace):
         if not 1 <= limit <= 10_000:
             raise InvalidInput(f"The limit must be from 1 to 10,000, not {limit}.")
         text, tiers = query.encode(errors="replace").decode(), [tier] if tier else get_args(Tier)
-        return search.search(
+        return hybrid.search(
             self._ledger, self._index, text, scopes=self._scopes(scope), tiers=tiers, history=history, limit=limit
         )
 

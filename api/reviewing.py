@@ -4,10 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
-from ..base.diffs import Change, word_diff
 from ..base.errors import InvalidInput, Refused
-from ..memory import cores, drafts, entries, guard, ids, review, scopes, undo
-from ..memory.records import Core, Draft, DraftStatus, Entry, Kind, Operation
+from ..base.text.diffs import Change, word_diff
+from ..memory.records import Core, Draft, DraftStatus, Entry, Kind, Operation, cores, drafts, entries, scopes
+from ..memory.review import rewording, undo, verdicts
+from ..memory.store import ids
 from .workspace import Workspace
 
 ALL = "all"
@@ -73,7 +74,7 @@ class Reviewing(Workspace):
             sources=tuple(entries.by_ids(self._ledger, (source.entry_id for source in operation.sources))),
             targets=tuple(targets),
             diff=word_diff(before, after) if targets and after is not None else (),
-            objection=guard.objection(before, str(after)) if guarded else None,
+            objection=rewording.objection(before, str(after)) if guarded else None,
             earlier=tuple(drafts.earlier_attempts(self._ledger, operation)),
         )
 
@@ -98,7 +99,7 @@ class Reviewing(Workspace):
             waiting = [operation.id for operation in named if operation.status == "pending"]
             if name != ALL and not waiting:
                 if len(named) == 1:
-                    review.undecided(self._ledger, named[0].id)
+                    verdicts.undecided(self._ledger, named[0].id)
                 raise Refused(f"Draft {name} has no pending operation.")
             chosen += waiting
         return list(dict.fromkeys(chosen))
@@ -132,21 +133,21 @@ class Reviewing(Workspace):
         `restate` False keeps an attach's core in its own words; True rewords it even if that would wipe or
         invert it. `content`, `kind` and `target_id` edit one operation, on its terminal attempt only.
         """
-        edit, chosen = review.Edit(content=content, kind=kind, target_id=target_id), self._chosen(names)
-        if edit != review.Edit() and len(chosen) != 1:
+        edit, chosen = verdicts.Edit(content=content, kind=kind, target_id=target_id), self._chosen(names)
+        if edit != verdicts.Edit() and len(chosen) != 1:
             raise InvalidInput(f"An edit applies to one operation, and {len(chosen)} were named.")
         if min_confidence is not None:
             if not 0 <= min_confidence <= 1:
                 raise InvalidInput(f"The confidence must be from 0 to 1, not {min_confidence}.")
             chosen = [i for i in chosen if (drafts.operation(self._ledger, i).confidence or 0) >= min_confidence]
         try:
-            return self._decide(chosen, lambda i: review.approve(self._ledger, i, restate=restate, edit=edit))
+            return self._decide(chosen, lambda i: verdicts.approve(self._ledger, i, restate=restate, edit=edit))
         finally:
             self._memory_changed()
 
     def deny(self, name: str, critique: str) -> Verdicts:
         """Send an operation, or all of a draft, back to be redrafted. A terminal attempt is dropped."""
-        verdicts = self._decide(self._chosen([name]), lambda i: review.deny(self._ledger, i, critique))
+        verdicts = self._decide(self._chosen([name]), lambda i: verdicts.deny(self._ledger, i, critique))
         self._memory_changed()
         return verdicts
 
@@ -157,7 +158,7 @@ class Reviewing(Workspace):
             [name for name in names if not waiting.get(name) or any(op.status == "pending" for op in self._named(name))]
         )
         chosen = dict.fromkeys([*pending, *(i for found in waiting.values() for i in found)])
-        verdicts = self._decide(list(chosen), lambda i: review.reject(self._ledger, i))
+        verdicts = self._decide(list(chosen), lambda i: verdicts.reject(self._ledger, i))
         self._memory_changed()
         return verdicts
 

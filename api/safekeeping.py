@@ -5,8 +5,9 @@ import sys
 from pathlib import Path
 
 from ..base.errors import Busy, StorageError
-from ..memory import copies, restore, shred
-from ..memory.restore import RestoreReport
+from ..memory.backup import copies, restore
+from ..memory.backup.restore import RestoreReport
+from ..memory.forget import erasure
 from .scanning import Scanning
 from .workspace import PathLike
 
@@ -42,7 +43,7 @@ class Safekeeping(Scanning):
         report = restore.restore(self._ledger, self.home, _path(path))
         self._memory_changed()
         try:
-            shred.finish(self._ledger, self.home)
+            erasure.finish(self._ledger, self.home)
         except (Busy, StorageError) as error:
             _log.warning("%s", error)
         # Not refused: a backup must stay restorable when the scanner's rules have grown stricter since.

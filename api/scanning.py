@@ -8,8 +8,8 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from ..base.progress import Progress
-from ..memory import door, overrides, stored
 from ..memory.scanner import Category, findings, masked
+from ..memory.store import admission, overrides, stored
 from .workspace import Workspace
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class Scanning(Workspace):
         with self._ledger.snapshot():
             waived, texts = overrides.waived(self._ledger), list(stored.texts(self._ledger))
         # The door has the last word, so that `scan --override` hears of each text.
-        scanned, refused = cache(findings), cache(door.objections)
+        scanned, refused = cache(findings), cache(admission.objections)
         return [
             ScanFinding(
                 id=masked(held.record_id),
@@ -62,5 +62,5 @@ class Scanning(Workspace):
 
     @contextmanager
     def _night(self, progress: Progress | None, **flags: object) -> Iterator["Night"]:
-        with super()._night(progress, **flags) as night, door.vouching(self._records_an_intent):
+        with super()._night(progress, **flags) as night, admission.vouching(self._records_an_intent):
             yield night

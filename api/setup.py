@@ -8,7 +8,7 @@ from pathlib import Path
 from ..base.errors import ModelError
 from ..base.progress import Progress
 from ..base.settings import save_setting
-from ..models.catalogue import PRESETS, SMALL
+from ..models.hub.catalogue import PRESETS, SMALL
 from . import loading, sample
 from .nightcap import Nightcap
 from .presets import HELPERS, pull_model
@@ -29,7 +29,7 @@ class Setup:
 
 
 def _fetch(chosen: str | None, progress: Progress) -> str:
-    from ..models.machine import suitable_preset
+    from ..models.hub.machine import suitable_preset
 
     name = chosen or suitable_preset().name
     if name == loading.NO_MODEL:

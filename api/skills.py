@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Literal
 
 from ..base.errors import InvalidInput, Refused
-from ..memory import scopes, skills
-from ..memory.skills import Skill
-from .hooks import client_folder
+from ..base.paths import client_folder
+from ..memory.records import scopes, skills
+from ..memory.records.skills import Skill
 from .workspace import PathLike, Workspace
 
 

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 from ..base.errors import InvalidInput, NightcapError, NotFound, Refused
 from ..base.progress import Progress
-from ..memory import drafts, review, sleeps
-from ..memory.records import UPKEEP, Draft
+from ..memory.records import UPKEEP, Draft, drafts, sleeps
+from ..memory.review import verdicts
 from ..pipeline.reports import RedraftReport, SleepReport
 from .forgetting import Forgetting
-from .nightly import ON_DRAFT_FAILURE
+from .unattended import ON_DRAFT_FAILURE
 from .workspace import PathLike
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class Sleeping(Forgetting):
             if settings.auto_approve == "all" or (settings.auto_approve == "confident" and confident):
                 # A reviewer was quicker, or the guard objects to its rewording: then it stays with the reviewer.
                 with suppress(Refused, NotFound):
-                    review.approve(self._ledger, operation.id, by="auto")
+                    verdicts.approve(self._ledger, operation.id, by="auto")
                     approved += 1
         if approved:
             self._ledger.update("sleeps", report.sleep.id, counts=report.sleep.counts | {"auto_approved": approved})
@@ -73,7 +73,7 @@ class Sleeping(Forgetting):
         `model` is a preset, a GGUF file, a URL or "none"; by default the setting, else the best preset on
         disk. After `max_minutes` it submits what is ready and leaves the rest for the next sleep.
         """
-        from ..pipeline.sleep import alone, sleep
+        from ..pipeline.sleep.run import alone, sleep
 
         if max_minutes is not None and not max_minutes > 0:
             raise InvalidInput(f"The minutes must be more than 0, not {max_minutes}.")
@@ -101,7 +101,7 @@ class Sleeping(Forgetting):
     ) -> RedraftReport:
         """Draft again what was denied, from its critiques, and what has gone stale."""
         from ..pipeline.redraft.run import redraft
-        from ..pipeline.sleep import alone
+        from ..pipeline.sleep.run import alone
 
         if not self._ledger.value("SELECT 1 FROM operations WHERE awaits_redraft"):
             return RedraftReport(drafts=(), withdrawn=())

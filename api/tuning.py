@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Literal
 
 from ..base.errors import InvalidInput, NotFound
 from ..base.progress import Progress, silent
-from ..memory import drafts, sleeps
-from ..memory.records import Call
+from ..memory.records import Call, drafts, sleeps
 from .prompting import Prompting
 from .workspace import PathLike
 
@@ -116,15 +115,15 @@ class Tuning(Prompting):
 
         `from_reviews` adds your verdicts, and keeps the result only if it does better on some set aside.
         """
-        from . import nights
+        from . import runs
 
-        if sample is not None and sample < nights.LEAST_SAMPLE:
-            raise InvalidInput(f"The sample must be at least {nights.LEAST_SAMPLE} pairs, not {sample}.")
+        if sample is not None and sample < runs.LEAST_SAMPLE:
+            raise InvalidInput(f"The sample must be at least {runs.LEAST_SAMPLE} pairs, not {sample}.")
         with self._night(progress, model=model) as night:
             if night.panel is None:
                 raise InvalidInput("Mechanical mode has no weights to calibrate; name a model.")
             if from_reviews:
-                return nights.calibrate_on_reviews(
+                return runs.calibrate_on_reviews(
                     night.panel, night.index.embedder, self.home, sample, progress or silent
                 )
-            return nights.calibrate_and_save(night.panel.asker, night.index.embedder, sample, progress or silent)[1]
+            return runs.calibrate_and_save(night.panel.asker, night.index.embedder, sample, progress or silent)[1]

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Self
 from ..base.paths import home_folder
 from ..base.progress import Progress, silent
 from ..base.settings import Settings, load_settings
-from ..memory import ids, scopes
-from ..memory.ledger import Ledger
+from ..memory.records import scopes
+from ..memory.store import ids
+from ..memory.store.ledger import Ledger
 from . import loading
 
 if TYPE_CHECKING:
-    from ..memory.index import Index
+    from ..memory.search.index import Index
     from ..pipeline.night import Night
 
 PathLike = str | os.PathLike[str]
@@ -41,7 +42,7 @@ class Workspace:
 
     @cached_property
     def _index(self) -> "Index":
-        from ..memory.index import Index
+        from ..memory.search.index import Index
 
         return Index(self._ledger, loading.embedder(self._settings))
 
@@ -56,7 +57,7 @@ class Workspace:
 
     @contextmanager
     def _night(self, progress: Progress | None, **flags: object) -> Iterator["Night"]:
-        from .nights import open_night
+        from .runs import open_night
 
         with open_night(self._ledger, self._index, self._with(**flags), progress or silent, self.home) as night:
             yield night

@@ -18,3 +18,9 @@ def home_folder(chosen: str | os.PathLike[str] | None = None) -> Path:
 def cache_folder() -> Path:
     """The folder of models and their calibration. Nothing derived from notes goes here."""
     return Path(os.environ.get("NIGHTCAP_CACHE") or _usual("cache")).expanduser().absolute()
+
+
+def client_folder(client: str) -> Path:
+    """Where `claude` or `copilot` keeps a user's own settings."""
+    moved = os.environ.get({"claude": "CLAUDE_CONFIG_DIR", "copilot": "COPILOT_HOME"}[client])
+    return Path(moved) if moved else Path.home() / f".{client}"

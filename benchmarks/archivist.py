@@ -9,7 +9,7 @@ from pathlib import Path
 
 from nightcap.api import Nightcap
 
-CONVERSATIONS = Path(__file__).parent.parent / "pipeline" / "labelled" / "conversations"
+CONVERSATIONS = Path(__file__).parent.parent / "pipeline" / "tuning" / "data" / "conversations"
 
 
 def score(conversation: dict, model: str, show: bool) -> Counter[str]:

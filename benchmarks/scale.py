@@ -22,7 +22,7 @@ import httpx
 import numpy as np
 
 from nightcap.api import Nightcap
-from nightcap.base.terms import STOP_WORDS, words
+from nightcap.base.text.terms import STOP_WORDS, words
 from nightcap.base.times import now
 from nightcap.pipeline.tuning import labelled
 

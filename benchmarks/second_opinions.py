@@ -13,10 +13,10 @@ import numpy as np
 import torch
 import transformers
 
-from nightcap.models.catalogue import EMBEDDER, SECOND_OPINION
 from nightcap.models.embedder import MiniLM
-from nightcap.models.second_opinion import TunedDeberta
-from nightcap.pipeline.signals import RELATIONS
+from nightcap.models.hub.catalogue import EMBEDDER, SECOND_OPINION
+from nightcap.models.judge.second_opinion import TunedDeberta
+from nightcap.pipeline.ask.signals import RELATIONS
 from nightcap.pipeline.tuning import calibrate, labelled
 from nightcap.pipeline.tuning.fit import fit
 

@@ -13,7 +13,7 @@ from .options import Json, app, group
 from .output import as_json, count, progress_bars, report, say
 
 if TYPE_CHECKING:
-    from ..api.bundling.create import Bundle
+    from ..integrations.bundling.create import Bundle
 
 bundle = group("bundle", "Pack Nightcap for a machine with no network or compiler.")
 Folder = Annotated[Path, typer.Argument(metavar="FOLDER", show_default=False)]
@@ -49,7 +49,7 @@ def create(
     json: Json = False,
 ) -> None:
     """Pack the wheels, models and calibration into a new folder, with an installer. Downloads wheels."""
-    from ..api.bundling import create as bundles
+    from ..integrations.bundling import create as bundles
 
     if wheels and cpu:
         raise typer.BadParameter("with --wheels nothing is compiled.", param_hint="--cpu")
@@ -64,7 +64,7 @@ def create(
 @bundle.command()
 def verify(folder: Folder, json: Json = False) -> None:
     """Check every file of a bundle against its manifest."""
-    from ..api.bundling import create as bundles
+    from ..integrations.bundling import create as bundles
 
     packed = bundles.verify(folder)
     report(packed, json, _described(packed))
@@ -78,7 +78,7 @@ def doctor(
     json: Json = False,
 ) -> None:
     """Check the ledger, index, models and schedule, and name the mend for each fault."""
-    from ..api.doctor.examine import examine
+    from ..integrations.doctor.examine import examine
 
     findings = examine(home_folder(), mend=mend)
     if json:

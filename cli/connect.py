@@ -30,7 +30,7 @@ def _service_is_locked() -> bool:
 
 def _project_query() -> str:
     """The id outlives a move of the checkout. It is recorded now, or the service would refuse it until a first note."""
-    from ..memory import scopes
+    from ..memory.records import scopes
 
     with opened() as home:
         project = scopes.find_project(home._ledger, None, create=True)
@@ -48,7 +48,7 @@ def connect(
     json: Json = False,
 ) -> None:
     """Print the configuration that connects an assistant, or merge it into the assistant's file."""
-    from ..api.clients import catalogue, connecting
+    from ..integrations.clients import catalogue, connecting
 
     if port and not http:
         raise typer.BadParameter("it only applies with --http.", param_hint="--port")

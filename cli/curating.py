@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from ..base.plain import plain
-from ..memory import scopes
-from ..memory.ids import short
+from ..memory.records import scopes
+from ..memory.store.ids import short
 from . import views
 from .noting import Text, text_or_stdin
 from .options import Id, Json, Paths, Project, Scope, Scopes, Topic, app, opened

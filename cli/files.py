@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..api import Nightcap
-from ..memory import scopes
-from ..memory.ids import short
+from ..memory.records import scopes
+from ..memory.store.ids import short
 from .options import Id, Json, Project, Scopes, app, opened
 from .output import as_json, count, report, safe, say, table, tell
 

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from ..api.forgetting import DEFAULT_REASON, PurgeReport
-from ..memory.ids import short
+from ..memory.store.ids import short
 from . import views
 from .options import Json, Project, app, opened
 from .output import as_json, count, moment, one_line, say, table

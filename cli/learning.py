@@ -7,11 +7,11 @@ from typing import Annotated
 import typer
 
 from ..api import InvalidInput, Nightcap
-from ..api.hooks import read_event
 from ..base.files import marked_encoding
-from ..memory.ids import short
-from ..memory.scopes import label
-from ..memory.skills import Skill
+from ..integrations.clients.hooks import read_event
+from ..memory.records.scopes import label
+from ..memory.records.skills import Skill
+from ..memory.store.ids import short
 from ..pipeline.archivist.conversation import LearnReport
 from .options import Json, Model, Project, Scope, app, group, opened
 from .output import as_json, count, progress_bars, say, table, tell

@@ -9,8 +9,8 @@ import typer
 from ..base.errors import InvalidInput
 from ..base.files import marked_encoding
 from ..base.times import parse_future, parse_time
-from ..memory.door import MAX_CHARACTERS
-from ..memory.ids import short
+from ..memory.store.admission import MAX_CHARACTERS
+from ..memory.store.ids import short
 from .options import Id, Json, Paths, Project, Scope, Topic, app, opened
 from .output import report
 

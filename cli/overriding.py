@@ -11,8 +11,8 @@ from typing import Annotated
 import typer
 
 from ..base.errors import Refused, Unsafe
-from ..memory import door
 from ..memory.scanner import findings, masked
+from ..memory.store import admission
 from .options import opened
 from .output import tell
 
@@ -74,7 +74,7 @@ def _overriding(run: Callable[[], object]) -> None:
     try:
         while True:
             try:
-                with door.vouching(consent.covers):
+                with admission.vouching(consent.covers):
                     run()
                     return
             except Unsafe:

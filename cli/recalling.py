@@ -7,8 +7,8 @@ import typer
 
 from ..api import Core, Entry, Intent, Nightcap
 from ..base.plain import plain
-from ..memory import scopes
-from ..memory.ids import short
+from ..memory.records import scopes
+from ..memory.store.ids import short
 from . import views
 from .options import Id, Json, Project, Scopes, Tier, app, opened
 from .output import as_json, count, moment, say, table

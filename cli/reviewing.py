@@ -11,8 +11,8 @@ from ..api import InvalidInput
 from ..api.reviewing import Verdicts
 from ..base.files import read_text
 from ..base.plain import plain
-from ..memory import scopes
-from ..memory.ids import short
+from ..memory.records import scopes
+from ..memory.store.ids import short
 from . import views
 from .interactive import walk_queue
 from .noting import text_or_stdin

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from ..base.paths import home_folder
-from ..memory.ledger import Damaged
-from ..memory.restore import RestoreReport, set_damaged_ledger_aside
+from ..memory.backup.restore import RestoreReport, set_damaged_ledger_aside
+from ..memory.store.ledger import Damaged
 from .options import Json, app, opened
 from .output import as_json, count, report, say, tell
 

@@ -1,7 +1,7 @@
 """The `scan` command."""
 
 from ..base.errors import Refused
-from ..memory.ids import short
+from ..memory.store.ids import short
 from .options import Json, app, opened
 from .output import as_json, count, table
 from .overriding import current_consent

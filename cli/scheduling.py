@@ -15,8 +15,8 @@ from .options import Json, Model, group, opened
 from .output import as_json, report, say, tell
 
 if TYPE_CHECKING:
-    from ..api.scheduling.job import Job, Purpose
-    from ..api.scheduling.jobs import JobStatus
+    from ..integrations.scheduling.job import Job, Purpose
+    from ..integrations.scheduling.jobs import JobStatus
 
 schedule = group("schedule", "Run the sleep every night with the system's scheduler.")
 service = group("service", "Run `nightcap serve` in the background, from login on.")
@@ -31,7 +31,7 @@ class Scheduler(StrEnum):
 
 
 def _clock(text: str | None) -> str | None:
-    from ..api.scheduling.job import parse_clock
+    from ..integrations.scheduling.job import parse_clock
 
     try:
         return None if text is None else f"{parse_clock(text):%H:%M}"
@@ -63,7 +63,7 @@ def _sentence(purpose: "Purpose", job: "JobStatus") -> str:
 
 
 def _install(job: "Job", scheduler: Scheduler | None, only_print: bool, json: bool) -> None:
-    from ..api.scheduling import jobs
+    from ..integrations.scheduling import jobs
 
     chosen = scheduler.value if scheduler else jobs.native_scheduler()
     if not only_print:
@@ -80,14 +80,14 @@ def _install(job: "Job", scheduler: Scheduler | None, only_print: bool, json: bo
 
 
 def _status(purpose: "Purpose", json: bool) -> None:
-    from ..api.scheduling import jobs
+    from ..integrations.scheduling import jobs
 
     found = jobs.status(purpose, home_folder())
     report(found, json, _sentence(purpose, found))
 
 
 def _remove(purpose: "Purpose", json: bool) -> None:
-    from ..api.scheduling import jobs
+    from ..integrations.scheduling import jobs
 
     removed = jobs.remove(purpose, home_folder())
     report({"removed": removed}, json, f"{_WHAT[purpose]} {'is removed' if removed else 'was not installed'}.")
@@ -97,7 +97,7 @@ def _usable(model: str | None) -> str | None:
     """A fault in the model should show now, and not at night. A job has another working folder."""
     from ..api import loading
     from ..base.settings import load_settings
-    from ..models.catalogue import PRESETS
+    from ..models.hub.catalogue import PRESETS
 
     if model and model not in (*PRESETS, loading.NO_MODEL) and "://" not in model:
         model = str(Path(model).expanduser().absolute())
@@ -119,7 +119,7 @@ def install_schedule(
     json: Json = False,
 ) -> None:
     """Sleep every night at low priority, and catch up after a missed night."""
-    from ..api.scheduling.jobs import new_job
+    from ..integrations.scheduling.jobs import new_job
 
     job = new_job("sleep", home_folder(), at, model=_usable(model), max_minutes=max_minutes)
     _install(job, scheduler, only_print, json)
@@ -140,8 +140,8 @@ def remove_schedule(json: Json = False) -> None:
 @schedule.command("sleep")
 def sleep_if_due(at: At = "03:00", model: Model = None, max_minutes: Minutes = None) -> None:
     """Sleep unless one has begun since that time. This is how launchd and cron catch up."""
-    from ..api.scheduling.job import parse_clock
-    from ..api.scheduling.lateness import missed
+    from ..integrations.scheduling.job import parse_clock
+    from ..integrations.scheduling.lateness import missed
 
     with opened() as home:
         due = missed(home._ledger, home.home, parse_clock(at), now())
@@ -153,7 +153,7 @@ def sleep_if_due(at: At = "03:00", model: Model = None, max_minutes: Minutes = N
 
 def _require_token(host: str | None) -> None:
     """A job's file is no place for a token, so the service can only have the home's."""
-    from ..server.gate import is_loopback
+    from ..server.auth import is_loopback
     from ..server.tokens import Lock
 
     wanted = os.environ.get("NIGHTCAP_TOKEN") or (host is not None and not is_loopback(host))
@@ -178,7 +178,7 @@ def install_service(
     json: Json = False,
 ) -> None:
     """Start the server now and at each login, and again if it fails."""
-    from ..api.scheduling.jobs import new_job
+    from ..integrations.scheduling.jobs import new_job
 
     if not only_print:
         _require_token(host)

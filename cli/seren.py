@@ -18,7 +18,7 @@ SerenUrl = Annotated[
 
 
 def import_store(home: Nightcap, url: str, *, scope: str | None, dry_run: bool, wants_json: bool) -> None:
-    from ..api.seren.moving import move_store
+    from ..integrations.seren.moving import move_store
 
     done = move_store(home, url, scope=scope, dry_run=dry_run)
     for skipped in done.skipped:

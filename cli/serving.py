@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from ..api import ModelError, Nightcap, loading
-from ..memory import scopes
+from ..memory.records import scopes
 from .options import Json, Model, Project, app, opened
 from .output import report, tell
 
@@ -47,7 +47,7 @@ def serve(
 ) -> None:
     """Serve the HTTP routes, MCP at /mcp/ and the viewer. The token is NIGHTCAP_TOKEN, else the one from `token`."""
     from ..server import running, tokens
-    from ..server.gate import is_loopback
+    from ..server.auth import is_loopback
 
     given = os.environ.get("NIGHTCAP_TOKEN")
     with opened(project, model=model) as home:

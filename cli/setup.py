@@ -1,8 +1,8 @@
 """Commands for a first look: `init` and `demo`."""
 
 from ..api import Nightcap, pull_model, sample
-from ..memory.ids import short
-from ..models.catalogue import EMBEDDER, PRESETS, SECOND_OPINION
+from ..memory.store.ids import short
+from ..models.hub.catalogue import EMBEDDER, PRESETS, SECOND_OPINION
 from . import views
 from .options import Json, Model, app, opened
 from .output import count, progress_bars, report, say, table

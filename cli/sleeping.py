@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from ..api import RedraftReport, SleepReport
-from ..memory.ids import short
+from ..memory.store.ids import short
 from . import views
 from .options import GpuLayers, Json, Model, PromptFolder, Threads, app, opened
 from .output import as_json, progress_bars, say, tell
@@ -48,7 +48,7 @@ def sleep(
         if seren is None:
             done = home.sleep(model, prompts=prompts, max_minutes=max_minutes, progress=progress)
         else:
-            from ..api.seren.consolidating import sleep_for
+            from ..integrations.seren.consolidating import sleep_for
 
             done = sleep_for(home, seren, progress, model=model, prompts=prompts, max_minutes=max_minutes)
     if json:
@@ -71,7 +71,7 @@ def redraft(
         if seren is None:
             done = home.redraft(model, prompts=prompts, progress=progress)
         else:
-            from ..api.seren.consolidating import redraft_for
+            from ..integrations.seren.consolidating import redraft_for
 
             done = redraft_for(home, seren, progress, model=model, prompts=prompts)
     if json:

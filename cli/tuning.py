@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from ..api import InvalidInput, Operation
-from ..base.diffs import word_diff
-from ..memory.ids import short
+from ..base.text.diffs import word_diff
+from ..memory.store.ids import short
 from . import views
 from .models import models
 from .options import Id, Json, Model, PromptFolder, app, group, opened

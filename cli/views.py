@@ -4,9 +4,9 @@ import sys
 from collections.abc import Mapping
 
 from ..api.reviewing import Case
-from ..base.diffs import Change
-from ..memory.ids import short
+from ..base.text.diffs import Change
 from ..memory.records import STATED, Draft, Operation, Sleep
+from ..memory.store.ids import short
 from .output import Styled, count, moment, say, table
 
 _KINDS = {"new_core": "green", "attach": "blue", "supersede": "yellow", "verbatim": "magenta"}

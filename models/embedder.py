@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..base.errors import ModelError
-from ..base.terms import content_terms
+from ..base.text.terms import content_terms
 
 _WIDTH = 384
 _BATCH = 32

@@ -8,11 +8,11 @@ from typing import TypeVar
 
 from ..base.progress import Progress, silent
 from ..base.settings import Settings
-from ..memory.index import Index
-from ..memory.ledger import Ledger
 from ..memory.records import Core, Entry, Operation, Source
-from .panel import Panel
-from .weights import Signals
+from ..memory.search.index import Index
+from ..memory.store.ledger import Ledger
+from .ask.panel import Panel
+from .ask.weights import Signals
 
 Item = TypeVar("Item")
 

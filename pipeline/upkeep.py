@@ -7,18 +7,18 @@ from contextlib import suppress
 from itertools import combinations
 
 from ..base.errors import PromptTooLong
-from ..base.terms import STOP_WORDS, content_terms, numbers, overlap, stem, words
-from ..memory import cores, drafts, guard
-from ..memory.entries import OPEN
+from ..base.text.terms import STOP_WORDS, content_terms, numbers, overlap, stem, words
 from ..memory.exporting import budgets, links, markdown
 from ..memory.exporting.budgets import BudgetedFile
 from ..memory.exporting.marks import digest
-from ..memory.records import Core, Proposal
-from . import check
-from .compose import stamped
+from ..memory.records import Core, Proposal, cores, drafts
+from ..memory.records.entries import OPEN
+from ..memory.review import rewording
 from .night import Night
 from .redraft import edits
-from .word import BY_MODEL, OWN_WORDS, Statement, room_for
+from .sleep import check
+from .sleep.compose import stamped
+from .sleep.word import BY_MODEL, OWN_WORDS, Statement, room_for
 
 SOURCE = "upkeep"
 _MOST_WAITING, _MOST_MERGES, _MOST_REWORDINGS = 20, 10, 30
@@ -62,7 +62,7 @@ def _keeps(before: str, after: str) -> bool:
         token for token in before.split() if not (content_terms(token) and content_terms(token) <= _PADDING)
     )
     same_negations = len(_NEGATION.findall(after)) >= len(_NEGATION.findall(before))
-    return same_negations and conditions <= Counter(words(after)) and guard.objection(unpadded, after) is None
+    return same_negations and conditions <= Counter(words(after)) and rewording.objection(unpadded, after) is None
 
 
 def _saving(targets: Sequence[Core], text: str) -> int:

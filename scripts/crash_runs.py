@@ -26,7 +26,8 @@ from forked import Child, use_scripted_models
 from home_checks import assert_sound, files_holding
 
 from nightcap.api import Nightcap
-from nightcap.memory import backups, migrations
+from nightcap.memory.backup import backups
+from nightcap.memory.store import migrations
 
 MARK = "quokka7731"
 NOTES = [f"Shard s{number} needs fixture set f{number}." for number in range(12)]

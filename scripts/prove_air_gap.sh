@@ -65,7 +65,7 @@ use_inside() {
 tour_inside() {
     seal_off
     run doctor
-    cut_off "$installed/python" -I "${script%/*}/../tests/nightly/tour.py" "$work/user/tour-$$"
+    cut_off "$installed/python" -I "${script%/*}/../tests/integrations/nightly/tour.py" "$work/user/tour-$$"
     [ "$(attempts)" = 0 ] || fail "a command tried to connect; see $trace"
 
     # A download must show in the trace, or its silence proves nothing. Nothing listens on this namespace's loopback.

@@ -16,11 +16,11 @@ from starlette.routing import Route
 from ..api import InvalidInput, Nightcap, NightcapError, NotFound, Refused
 from ..base.errors import Unsafe
 from . import viewer
-from .background import Background
-from .desk import Desk, Withheld
-from .gate import MAX_BODY_BYTES, Gate, is_loopback
-from .mcp_server import McpServer
-from .routes import day, long, review, service
+from .access import Desk, Withheld
+from .auth import MAX_BODY_BYTES, Gate, is_loopback
+from .jobs.background import Background
+from .mcp.server import McpServer
+from .seren.routes import day, long, review, service
 from .tokens import Lock
 
 # The first that fits. Any other of Nightcap's errors is the server's trouble, not the request's.

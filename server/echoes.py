@@ -7,8 +7,8 @@ import time
 from collections.abc import Iterable
 
 from ..api import Core, Entry, Intent
-from ..base.terms import words
-from ..memory import ids
+from ..base.text.terms import words
+from ..memory.store import ids
 
 _KEPT, _SECONDS = 200, 12 * 3600
 # What an assistant puts around a quotation. Any other word may be news.

@@ -9,7 +9,7 @@ from contextlib import suppress
 from datetime import time
 
 from ..api import InvalidInput, Nightcap, NightcapError
-from .background import Background
+from .jobs.background import Background
 
 
 def _listener(host: str, port: int) -> socket.socket:
@@ -73,8 +73,8 @@ def serve(
 
 
 def serve_stdio(home: Nightcap) -> None:
-    from .desk import Desk
-    from .mcp_server import McpServer
+    from .access import Desk
+    from .mcp.server import McpServer
 
     background = Background(home, apart=True)
     server = McpServer(Desk(home, background))

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..api import Draft, InvalidInput, NotFound, Operation, Refused
-from ..memory import cores, drafts, entries, guard, review
-from ..memory.door import admit_optional
-from ..memory.records import STATED, Kind, Source
-from . import rows
-from .bodies import Decision
-from .desk import Desk
-from .draft_rows import posted_fields, verdict_of
-from .posting import about
-from .rows import Json
+from ..memory.records import STATED, Kind, Source, cores, drafts, entries
+from ..memory.review import rewording, verdicts
+from ..memory.store.admission import admit_optional
+from .access import Desk
+from .seren import rows
+from .seren.bodies import Decision
+from .seren.draft_rows import posted_fields, verdict_of
+from .seren.posting import about
+from .seren.rows import Json
 
 _KINDS: dict[str, Kind] = {
     "new_core": "new_core",
@@ -72,16 +72,16 @@ def _follow_parent(desk: Desk, draft: Draft, operation: Operation, index: int) -
     desk.ledger.update("operations", operation.id, content=core.content, paths=core.paths)
 
 
-def _edit(desk: Desk, decision: Decision, operation: Operation) -> review.Edit:
+def _edit(desk: Desk, decision: Decision, operation: Operation) -> verdicts.Edit:
     if decision.edited_kind and decision.edited_kind not in _KINDS:
         raise InvalidInput(f"edited_kind must be one of {', '.join(_KINDS)}.")
-    edit = review.Edit(
+    edit = verdicts.Edit(
         content=decision.edited_content or None,
         kind=_KINDS.get(decision.edited_kind or ""),
         target_id=desk.core(decision.edited_target_core_id).id if decision.edited_target_core_id else None,
         restated=decision.edited_restated_content or None,
     )
-    if edit != review.Edit() and not operation.terminal:
+    if edit != verdicts.Edit() and not operation.terminal:
         raise InvalidInput("Only the terminal attempt may be edited; deny this one with a critique instead.")
     return edit
 
@@ -96,7 +96,9 @@ def _objection(desk: Desk, draft: Draft, operation: Operation, target_id: str, r
         return "put a prompt's markup into the core"
     if "posted" in draft.extra and restated.strip() == operation.content:
         return "replace the core with its new evidence"
-    return guard.objection(core.content, restated) or ("halve it" if len(restated) < len(core.content) / 2 else None)
+    return rewording.objection(core.content, restated) or (
+        "halve it" if len(restated) < len(core.content) / 2 else None
+    )
 
 
 def _approved(desk: Desk, draft: Draft, decision: Decision, operation: Operation) -> Operation:
@@ -108,7 +110,7 @@ def _approved(desk: Desk, draft: Draft, decision: Decision, operation: Operation
     parent = posted_fields(draft, operation).get("target_op")
     if parent is not None and edit.kind != "new_core" and not edit.target_id:
         _follow_parent(desk, draft, operation, parent)
-        edit = review.Edit()
+        edit = verdicts.Edit()
     elif parent is not None:
         own = posted_fields(draft, operation)["content"] or operation.content
         edit = replace(edit, kind=edit.kind or "attach", content=edit.content or own)
@@ -122,7 +124,7 @@ def _approved(desk: Desk, draft: Draft, decision: Decision, operation: Operation
                 f"The rewording would {harm}; send restate: false to keep the core's words, or true to force it."
             )
         restate = bool(restated) and restate is not False
-    return review.approve(desk.ledger, operation.id, restate=restate, edit=edit, note=decision.note)
+    return verdicts.approve(desk.ledger, operation.id, restate=restate, edit=edit, note=decision.note)
 
 
 def _approval(desk: Desk, draft: Draft, decision: Decision, drafted: Operation) -> Json:
@@ -145,7 +147,7 @@ def _approval(desk: Desk, draft: Draft, decision: Decision, drafted: Operation) 
 
 
 def _denial(desk: Desk, decision: Decision, operation: Operation) -> Json:
-    review.deny(desk.ledger, operation.id, str(decision.critique))
+    verdicts.deny(desk.ledger, operation.id, str(decision.critique))
     if note := admit_optional(decision.note, "note"):
         desk.ledger.update("operations", operation.id, note=note)
     if not (operation.terminal and operation.kind == "verbatim"):

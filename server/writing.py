@@ -4,14 +4,14 @@ import json
 from typing import Any
 
 from ..api import Entry, Intent, InvalidInput, NotFound
-from ..base.terms import equivalent
+from ..base.text.terms import equivalent
 from ..base.times import now, parse_future, parse_time
-from ..memory import briefs, drafts, entries, ids, intents
-from ..memory.door import admit, admit_data, admit_optional
-from ..memory.entries import Note
-from ..memory.records import Proposal, Source
-from . import bodies
-from .desk import Desk
+from ..memory.records import Proposal, Source, briefs, drafts, entries, intents
+from ..memory.records.entries import Note
+from ..memory.store import ids
+from ..memory.store.admission import admit, admit_data, admit_optional
+from .access import Desk
+from .seren import bodies
 
 GIVEN = "given"
 """The key in a record's `extra` for its writer's own, which must not pass for one of Nightcap's."""

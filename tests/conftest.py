@@ -12,7 +12,7 @@ from scripted import ScriptedChat, ScriptedOpinion, SharedWords, trusting_weight
 from nightcap.api import Nightcap, list_models, loading
 from nightcap.base.paths import cache_folder
 from nightcap.cli.app import main
-from nightcap.pipeline.weights import Weights
+from nightcap.pipeline.ask.weights import Weights
 
 settings.register_profile("quick", derandomize=True, database=None, deadline=None, max_examples=40)
 settings.load_profile("quick")

@@ -10,9 +10,9 @@ from importlib import import_module
 from scripted import ScriptedChat, ScriptedOpinion, SharedWords, trusting_weights
 
 from nightcap.api import loading
-from nightcap.pipeline.weights import Weights
+from nightcap.pipeline.ask.weights import Weights
 
-_SLOW_TO_IMPORT = ("chromadb", "chromadb.api.rust", "nightcap.api.nights", "nightcap.pipeline.sleep")
+_SLOW_TO_IMPORT = ("chromadb", "chromadb.api.rust", "nightcap.api.runs", "nightcap.pipeline.sleep.run")
 
 
 def use_scripted_models(place, chat=ScriptedChat):

@@ -9,8 +9,8 @@ from contextlib import contextmanager, suppress
 import httpx
 from seren_server import free_port
 
-from nightcap.models.catalogue import SMALL
-from nightcap.models.machine import default_threads
+from nightcap.models.hub.catalogue import SMALL
+from nightcap.models.hub.machine import default_threads
 
 PROGRAM = os.environ.get("LLAMA_SERVER") or shutil.which("llama-server")
 

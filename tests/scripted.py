@@ -6,8 +6,8 @@ import re
 
 from nightcap.models.boundary import ANSWERS, Reply
 from nightcap.models.embedder import WordOverlap
-from nightcap.pipeline.signals import LASTING, RELATIONS
-from nightcap.pipeline.weights import Regression, Weights, variant
+from nightcap.pipeline.ask.signals import LASTING, RELATIONS
+from nightcap.pipeline.ask.weights import Regression, Weights, variant
 
 
 def log_chances(answers, chosen):

@@ -5,7 +5,7 @@ import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
-FOLDERS = ("api", "base", "cli", "memory", "models", "pipeline", "prompts", "server")
+FOLDERS = ("api", "base", "cli", "integrations", "memory", "models", "pipeline", "prompts", "server")
 
 
 def test_the_wheel_holds_every_file_of_the_source_under_one_name(tmp_path):
@@ -13,7 +13,7 @@ def test_the_wheel_holds_every_file_of_the_source_under_one_name(tmp_path):
     for folder in FOLDERS:
         shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__"))
     expected = {f"nightcap/{file.relative_to(source).as_posix()}" for file in source.rglob("*") if file.is_file()}
-    for file in ("pyproject.toml", "README.md"):
+    for file in ("pyproject.toml", "setup.py", "README.md"):
         shutil.copy(ROOT / file, source)
     subprocess.run([sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", source], check=True)
     with zipfile.ZipFile(next(tmp_path.glob("nightcap-*.whl"))) as wheel:

@@ -18,7 +18,7 @@ import floor
 import ours
 import peer
 
-from nightcap.models.machine import default_threads
+from nightcap.models.hub.machine import default_threads
 from nightcap.pipeline.tuning import labelled
 
 

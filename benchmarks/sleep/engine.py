@@ -13,8 +13,8 @@ from typing import Any
 
 import httpx
 
-from nightcap.models.catalogue import SMALL
-from nightcap.models.machine import default_threads
+from nightcap.models.hub.catalogue import SMALL
+from nightcap.models.hub.machine import default_threads
 
 
 @contextmanager

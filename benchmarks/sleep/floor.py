@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING
 
 import llama_cpp
 
-from nightcap.models.catalogue import EMBEDDER, SECOND_OPINION, SMALL
 from nightcap.models.embedder import MiniLM
-from nightcap.models.machine import default_threads
-from nightcap.models.second_opinion import TunedDeberta
+from nightcap.models.hub.catalogue import EMBEDDER, SECOND_OPINION, SMALL
+from nightcap.models.hub.machine import default_threads
+from nightcap.models.judge.second_opinion import TunedDeberta
 
 if TYPE_CHECKING:
     from ours import Nights, Run
@@ -43,8 +43,8 @@ def _raw_rates() -> tuple[float, float]:
 def measure(nights: "Nights", home: Path) -> "Run":
     from ours import Run
 
-    from nightcap.memory import sleeps
-    from nightcap.memory.ledger import Ledger
+    from nightcap.memory.records import sleeps
+    from nightcap.memory.store.ledger import Ledger
 
     run = Run()
     with closing(Ledger(home)) as ledger:

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 from ...base.errors import Refused
 from ...base.settings import Settings
-from .. import cores, ids, scopes
-from ..ledger import AMONG, Ledger
-from ..records import Core
-from ..scopes import GLOBAL, USER
+from ..records import Core, cores, scopes
+from ..records.scopes import GLOBAL, USER
+from ..store import ids
+from ..store.ledger import AMONG, Ledger
 from . import markdown
 
 _SETTLED = "budgets_settled"

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...base.settings import Settings
-from .. import ids, intents
-from ..ledger import AMONG, Ledger
-from ..records import Intent
-from ..scopes import GLOBAL, USER
+from ..records import Intent, intents
+from ..records.scopes import GLOBAL, USER
+from ..store import ids
+from ..store.ledger import AMONG, Ledger
 from . import budgets, markdown
 from .budgets import BudgetedFile
 

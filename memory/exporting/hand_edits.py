@@ -6,11 +6,11 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ...base.errors import InvalidInput, Unsafe
-from ...base.terms import words
-from .. import cores, drafts, review
-from ..door import admit, admit_optional
-from ..ledger import Ledger
-from ..records import Core, Operation, Proposal
+from ...base.text.terms import words
+from ..records import Core, Operation, Proposal, cores, drafts
+from ..review import verdicts
+from ..store.admission import admit, admit_optional
+from ..store.ledger import Ledger
 from . import formats
 from .formats import Document
 from .links import Edit, FileRecord, Link
@@ -62,7 +62,7 @@ def _latest(ledger: Ledger, operation_id: str | None) -> Operation | None:
 def _withdraw(ledger: Ledger, operation: Operation | None) -> None:
     if operation and (operation.status == "pending" or operation.awaits_redraft):
         why = "The file has changed since."
-        review.close(ledger, operation, "withdrawn", why, note=why)
+        verdicts.close(ledger, operation, "withdrawn", why, note=why)
 
 
 def note_approvals(ledger: Ledger, record: FileRecord, document: Document) -> None:

@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from .. import ids
-from ..ledger import Ledger
+from ..store import ids
+from ..store.ledger import Ledger
 from .formats import SUFFIXES, Target
 from .marks import Mark
 

@@ -4,8 +4,8 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ..ledger import AMONG, Ledger
 from ..records import Core
+from ..store.ledger import AMONG, Ledger
 from . import markdown
 from .formats import Document
 from .markdown import Piece

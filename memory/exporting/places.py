@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 
 from ...base.errors import InvalidInput, Refused
-from .. import scopes
-from ..ledger import Ledger
-from ..scopes import GLOBAL, USER
+from ..records import scopes
+from ..records.scopes import GLOBAL, USER
+from ..store.ledger import Ledger
 from . import links
 from .formats import SUFFIXES, Target
 from .links import Link

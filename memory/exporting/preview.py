@@ -6,9 +6,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from ...base.settings import Settings
-from .. import cores, effects, guard, ids
-from ..ledger import AMONG, Ledger
-from ..records import Operation
+from ..records import Operation, cores
+from ..review import effects, rewording
+from ..store import ids
+from ..store.ledger import AMONG, Ledger
 from . import budgets, markdown
 from .budgets import BudgetedFile
 
@@ -48,7 +49,7 @@ def preview(ledger: Ledger, settings: Settings, operation: Operation) -> FileDif
         before = _lines(ledger, budgets.fill(ledger, settings, scope), list(operation.target_ids))
         if operation.restated:
             target = cores.get(ledger, str(operation.target_id))
-            if harm := guard.objection(target.content, operation.restated):
+            if harm := rewording.objection(target.content, operation.restated):
                 notes.append(f"The rewording would {harm}, so it needs --force.")
         core_id = str(effects.apply(ledger, operation, by="preview").core_id)
         file = budgets.fill(ledger, settings, scope)

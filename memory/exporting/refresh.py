@@ -8,9 +8,9 @@ from pathlib import Path
 
 from ...base.errors import InvalidInput, Refused
 from ...base.settings import Settings
-from ..ledger import AMONG, Ledger
 from ..records import Core
-from ..scopes import GLOBAL, USER
+from ..records.scopes import GLOBAL, USER
+from ..store.ledger import AMONG, Ledger
 from . import budgets, formats, hand_edits, links, markdown, places
 from .disk import TextFile, remove_scraps
 from .formats import Document

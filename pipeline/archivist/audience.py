@@ -2,7 +2,7 @@
 
 import re
 
-from ...memory.scopes import GLOBAL, USER
+from ...memory.records.scopes import GLOBAL, USER
 
 _HERE = re.compile(r"(?i)\b(?:this|the|our) (?:repo|repository|project|codebase|monorepo)\b")
 _EVERYWHERE = re.compile(

@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from ...base.terms import content_terms
-from .. import diary, pieces
+from ...base.text import sentences
+from ...base.text.terms import content_terms
+from ..sleep import diary
 from . import prose
 from .conversation import Role
 
@@ -93,14 +94,14 @@ class Candidate:
 def _bare(quote: str) -> str:
     text = re.sub(r"\*\*(?=\w)([^*\n`]+)\*\*", r"\1", quote)
     opener = _OPENER.match(text)
-    return pieces.standalone(diary.trim(text[opener.end() if opener else 0 :] or text))
+    return sentences.standalone(diary.trim(text[opener.end() if opener else 0 :] or text))
 
 
 def _sentences(passage: str) -> list[str]:
     """A sentence that leans on the one before it stays with it."""
     mark = prose.LIST_MARK.match(passage)
     found: list[str] = []
-    for sentence in pieces.sentences(passage[mark.end() if mark else 0 :]):
+    for sentence in sentences.sentences(passage[mark.end() if mark else 0 :]):
         leans = (
             found
             and len(found[-1]) <= LONGEST
@@ -132,7 +133,7 @@ def _could_last(role: Role, quote: str, text: str) -> bool:
 
 def _question(before: str) -> str | None:
     lines = prose.passages(before)
-    last = pieces.sentences(lines[-1])[-1].strip() if lines else ""
+    last = sentences.sentences(lines[-1])[-1].strip() if lines else ""
     return last if _OPEN_QUESTION.match(last) and len(last) <= LONGEST else None
 
 

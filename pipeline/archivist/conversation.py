@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 from ...memory.records import Entry
-from ...memory.skills import Skill
+from ...memory.records.skills import Skill
 
 Role = Literal["user", "assistant", "call", "output", "context"]
 """A `call` is a tool's use and `output` its result; `context` is whatever else the client put in the prompt."""

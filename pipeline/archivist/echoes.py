@@ -5,10 +5,11 @@ from collections import deque
 from collections.abc import Sequence
 from itertools import pairwise
 
-from ...base.terms import content_terms, equivalent, numbers, overlap, share, words
-from ...memory import cores
-from ...memory.ledger import AMONG, Ledger
-from .. import diary, pieces
+from ...base.text import sentences
+from ...base.text.terms import content_terms, equivalent, numbers, overlap, share, words
+from ...memory.records import cores
+from ...memory.store.ledger import AMONG, Ledger
+from ..sleep import diary
 from .conversation import Turn
 
 _REPEATS = 0.7
@@ -67,7 +68,7 @@ class Echoes:
             and numbers(sentence) <= numbers(text)
             for text in (*self._held, *self._outdated)
         )
-        clauses = [clause for clause in pieces.clauses(sentence) if len(content_terms(clause)) >= _CLAUSE_TERMS]
+        clauses = [clause for clause in sentences.clauses(sentence) if len(content_terms(clause)) >= _CLAUSE_TERMS]
         heard = (*self._standing, *self._recent)
         return any(remembered) or any(_repeats(part, text) for part in {sentence, *clauses} for text in heard)
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from ...base.errors import PromptTooLong
-from ...base.terms import content_terms
-from .. import check, word
-from ..asking import Asker
-from ..panel import Panel, Query
+from ...base.text.terms import content_terms
+from ..ask.asker import Asker
+from ..ask.panel import Panel, Query
+from ..sleep import check, word
 from .candidates import STANDING, Candidate
 from .conversation import Role
 

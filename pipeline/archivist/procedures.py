@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .. import pieces
+from ...base.text import sentences
 from .conversation import Turn
 
 LEAST_STEPS, MOST_STEPS = 3, 30
@@ -60,8 +60,8 @@ class Procedure:
 
     def alone(self, request: str = "") -> "Procedure":
         """With one sentence on either side. The others may become entries, and no fact is kept in two places."""
-        *earlier, purpose = pieces.sentences(self.purpose)
-        caveat = pieces.sentences(self.caveat)[0]
+        *earlier, purpose = sentences.sentences(self.purpose)
+        caveat = sentences.sentences(self.caveat)[0]
         return Procedure(purpose.strip(), self.steps, caveat.strip(), request or "".join(earlier[-1:]))
 
     @property

@@ -10,13 +10,13 @@ import yaml
 from pydantic import BaseModel
 
 from ...base.errors import InvalidInput, PromptTooLong, Unsafe
-from ...memory import entries, learnt, skills
-from ...memory.door import admit
-from ...memory.ledger import Ledger
-from ...memory.records import Entry
-from ...memory.skills import Skill
-from .. import check, diary, pieces
-from ..asking import Asker
+from ...base.text import sentences
+from ...memory.records import Entry, entries, learnt, skills
+from ...memory.records.skills import Skill
+from ...memory.store.admission import admit
+from ...memory.store.ledger import Ledger
+from ..ask.asker import Asker
+from ..sleep import check, diary
 from . import procedures
 from .conversation import SOURCE
 from .procedures import Procedure
@@ -38,7 +38,7 @@ def _is_safe(text: str) -> bool:
 
 
 def _title(asker: Asker | None, procedure: Procedure) -> str:
-    request = pieces.sentences(procedure.request)[0].strip()[:200]
+    request = sentences.sentences(procedure.request)[0].strip()[:200]
     said = f"{request if _is_safe(request) else ''} {procedure.purpose[-300:]}".strip() or procedure.steps[0][:300]
     if goal := _GOAL.search(said):
         return goal[1].strip()
@@ -47,7 +47,7 @@ def _title(asker: Asker | None, procedure: Procedure) -> str:
         task = "" if isinstance(reply, str) else reply.task.strip().rstrip(".")
         if 1 < len(task.split()) <= _TITLE_WORDS and not check.invention(task, [said, "fix"]):
             return task
-    opening = pieces.sentences(diary.trim(said))[0]
+    opening = sentences.sentences(diary.trim(said))[0]
     return " ".join(opening.split()[:_TITLE_WORDS]).rstrip(".,:;?")
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from .. import pieces
+from ...base.text import sentences
 
 _WRAPS_OWN_WORDS = re.compile(r"</?(?:user_query|user_message|userRequest|p|b|i|em|strong|code)>")
 _TAG = re.compile(r"<([A-Za-z][\w-]{0,40})(?:\s[^<>\n]{0,400})?>")
@@ -69,7 +69,7 @@ def _without_pasted(text: str) -> str:
         if skipping and not (begun and gap and line.strip() and not LIST_MARK.match(line)):
             begun, gap = begun or bool(line.strip()), not line.strip()
         elif match := _MEMORY_HEADING.match(line) or _INTRODUCES_PASTE.search(line):
-            kept += [*pieces.sentences(line[: match.start() + 1])[:-1], ""]
+            kept += [*sentences.sentences(line[: match.start() + 1])[:-1], ""]
             skipping, begun, gap = True, match.re is _INTRODUCES_PASTE and bool(line[match.end() :].strip()), False
         else:
             kept.append(line)

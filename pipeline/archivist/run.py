@@ -7,16 +7,17 @@ from dataclasses import dataclass, field, replace
 
 from ...base.errors import InvalidInput, Unsafe
 from ...base.progress import tracked
-from ...base.terms import content_terms
-from ...memory import entries, ids, learnt
-from ...memory.door import admit, objections
-from ...memory.entries import Note
-from ...memory.ledger import Ledger
-from ...memory.scopes import GLOBAL, USER
-from ...memory.skills import Skill
-from .. import check
+from ...base.text.terms import content_terms
+from ...memory.records import entries, learnt
+from ...memory.records.entries import Note
+from ...memory.records.scopes import GLOBAL, USER
+from ...memory.records.skills import Skill
+from ...memory.store import ids
+from ...memory.store.admission import admit, objections
+from ...memory.store.ledger import Ledger
+from ..ask.panel import Panel
 from ..night import Night
-from ..panel import Panel
+from ..sleep import check
 from . import audience, candidates, facts, procedures, proposing, prose
 from .candidates import Candidate
 from .conversation import SOURCE, SPEAKERS, Conversation, LearnReport, Turn

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...base.files import write_text
-from ...memory import learnt
+from ...memory.records import learnt
 
 FOLDER = "conversations"
 

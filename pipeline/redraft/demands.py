@@ -4,8 +4,9 @@ import math
 import re
 from dataclasses import dataclass
 
-from ...base.terms import content_terms, identifiers, names, numbers, share
-from .. import check, diary, pieces
+from ...base.text import sentences
+from ...base.text.terms import content_terms, identifiers, names, numbers, share
+from ..sleep import check, diary
 from .denial import Denial
 
 WORDING_REPAIRS = ("add", "remove", "correct", "shorten", "reword")
@@ -63,12 +64,12 @@ class Demand:
             (1 - share(self.wanted, terms))
             + (0.5 + share(self.unwanted, terms) if self.unwanted & terms else 0)
             + (min(2, excess) - 0.5 if excess > 1 else 0)
-            + 0.5 * (len(pieces.sentences(text)) > self.most_sentences)
+            + 0.5 * (len(sentences.sentences(text)) > self.most_sentences)
         )
 
 
 def _praised_and_blamed(critique: str) -> tuple[frozenset[str], frozenset[str]]:
-    parts = pieces.clauses(critique)
+    parts = sentences.clauses(critique)
     praised = " ".join(part for part in parts if _PRAISE.search(part) and not _BLAME.search(part))
     blamed = " ".join(part for part in parts if _BLAME.search(part) or not _PRAISE.search(part))
     return content_terms(praised) - _REVIEW_WORDS, content_terms(blamed) - _REVIEW_WORDS
@@ -87,7 +88,7 @@ def _add(denial: Denial, critique: str) -> Demand:
 
 def _singled_out(denial: Denial, critique: str) -> frozenset[str]:
     """Terms of the draft that the critique quotes, or describes by their sort."""
-    blaming = " ".join(p for p in pieces.clauses(critique) if _BLAME.search(p) or not _PRAISE.search(p))
+    blaming = " ".join(p for p in sentences.clauses(critique) if _BLAME.search(p) or not _PRAISE.search(p))
     found = ["".join(groups) for groups in _QUOTATION.findall(blaming)]
     for sort, pattern in _SORTS.items():
         if re.search(sort, blaming, re.IGNORECASE):
@@ -96,7 +97,7 @@ def _singled_out(denial: Denial, critique: str) -> frozenset[str]:
 
 
 def _remove(denial: Denial, critique: str) -> Demand:
-    text, parts = denial.text, pieces.clauses(denial.text)
+    text, parts = denial.text, sentences.clauses(denial.text)
     praised, blamed = _praised_and_blamed(critique)
     singled, invented = _singled_out(denial, critique), content_terms(text) - _supported(denial)
     literal = content_terms(" ".join(check.literals(text))) & blamed - praised
@@ -106,7 +107,7 @@ def _remove(denial: Denial, critique: str) -> Demand:
     vectors = denial.night.index.embedder.embed([critique, *parts])
     passing = [0.0] * len(parts)
     if denial.asker.opinion:
-        answers = denial.asker.opine("lasting", [((pieces.standalone(part),), denial.quoted) for part in parts])
+        answers = denial.asker.opine("lasting", [((sentences.standalone(part),), denial.quoted) for part in parts])
         passing = [math.exp(chatter) for _, chatter in answers]
     own = [content_terms(part) - content_terms("".join(parts[:i] + parts[i + 1 :])) for i, part in enumerate(parts)]
     faults = [

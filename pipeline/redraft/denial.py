@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ...base.errors import InvalidInput, NotFound
-from ...memory import cores, drafts, entries, ids
-from ...memory.records import STATED, Core, Operation
+from ...base.text import sentences
+from ...memory.records import STATED, Core, Operation, cores, drafts, entries
+from ...memory.store import ids
 from ...models.boundary import ANSWERS
-from .. import pieces, word
-from ..asking import Asker
+from ..ask.asker import Asker
+from ..ask.panel import Query
 from ..night import Claim, Night
-from ..panel import Query
+from ..sleep import word
 from . import nearby, reading
 
 REPAIRS = ANSWERS["repair"]
@@ -148,6 +149,6 @@ class Denial:
     @cached_property
     def further_repairs(self) -> list[tuple[str, str]]:
         """For a critique that asks several things: each sentence that surely asks one, with its repair."""
-        sentences = pieces.sentences(self.critique)
-        readings = [(self._read(sentence.strip()), sentence) for sentence in sentences] if len(sentences) > 1 else []
+        parts = sentences.sentences(self.critique)
+        readings = [(self._read(sentence.strip()), sentence) for sentence in parts] if len(parts) > 1 else []
         return [(r, sentence) for reading, sentence in readings for r, p in reading.items() if p >= _SURELY_ASKED]

@@ -3,9 +3,10 @@
 import math
 import re
 
-from ...base.terms import content_terms
-from .. import diary, judge, pieces
+from ...base.text import sentences
+from ...base.text.terms import content_terms
 from ..night import Claim
+from ..sleep import diary, judge
 from .denial import Denial
 
 _SEAM = re.compile(r"(?i)(?:and|but|while|whereas|plus)\b")
@@ -21,7 +22,7 @@ def _roles(denial: Denial, parts: list[str]) -> list[tuple[float, ...]]:
 
 
 def _by_sentence(denial: Denial, text: str) -> list[str]:
-    parts, groups = pieces.statements(text), [""]
+    parts, groups = sentences.statements(text), [""]
     for part, (fact, more, chatter) in zip(parts, _roles(denial, parts), strict=True):
         if chatter < 0.8 or len(parts) == 1:
             if fact > more and len(content_terms(groups[-1])) >= 2:
@@ -31,7 +32,7 @@ def _by_sentence(denial: Denial, text: str) -> list[str]:
 
 
 def _likeliest_cut(denial: Denial, text: str) -> tuple[float, list[str]]:
-    parts, cuts = pieces.clauses(text), [(0.0, [text])]
+    parts, cuts = sentences.clauses(text), [(0.0, [text])]
     for at in range(1, len(parts)):
         halves = ["".join(parts[:at]), "".join(parts[at:])]
         ends = halves[0].rstrip()[-1]
@@ -39,7 +40,7 @@ def _likeliest_cut(denial: Denial, text: str) -> tuple[float, list[str]]:
             1.0 if ends in ".;!。；" else 0.5 + 0.2 * (ends == ",") if _SEAM.match(halves[1]) else 0.1 * (ends in ",，")
         )
         if seam and (least := min(len(content_terms(half)) for half in halves)) >= 2:
-            starts_fact = _roles(denial, [halves[0], pieces.standalone(halves[1])])[1][0]
+            starts_fact = _roles(denial, [halves[0], sentences.standalone(halves[1])])[1][0]
             cuts.append((seam + starts_fact + 0.1 * min(least, 4), halves))
     return max(cuts, key=lambda cut: cut[0])
 
@@ -73,7 +74,7 @@ def divide(denial: Denial) -> list[list[Claim]]:
         ]
     )
     claims = [
-        Claim(c.entry, pieces.standalone(text))
+        Claim(c.entry, sentences.standalone(text))
         for c in denial.claims
         for text in _by_sentence(denial, diary.trim(c.text))
     ]
@@ -82,6 +83,6 @@ def divide(denial: Denial) -> list[list[Claim]]:
         at = max(range(len(claims)), key=lambda i: cuts[i][0])
         if not cuts[at][0]:
             break
-        claims[at : at + 1] = [Claim(claims[at].entry, pieces.standalone(half)) for half in cuts[at][1]]
+        claims[at : at + 1] = [Claim(claims[at].entry, sentences.standalone(half)) for half in cuts[at][1]]
     groups = _grouped(denial, claims)
     return groups if len(groups) > 1 else [[claim] for claim in claims]

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ...base.terms import content_terms
-from .. import pieces
+from ...base.text import sentences
+from ...base.text.terms import content_terms
 from .demands import Demand
 
 _MOST_CLAUSES = 20
@@ -23,7 +23,7 @@ _DICTATED = re.compile(r"(?i)\b(?:add|mention|say|note|state|include|specify|rea
 
 def _sentence(text: str) -> str:
     text = re.sub(r"\(\s*\)|\s+(?=[,.;](?:\s|$))|(?<=,),|^[,;:\s]+", "", re.sub(r" {2,}", " ", text))
-    return pieces.standalone(re.sub(r"[,;:](?=\.$)", "", text))
+    return sentences.standalone(re.sub(r"[,;:](?=\.$)", "", text))
 
 
 def _leaves_a_fragment(kept: list[int], sentence_of: list[int]) -> bool:
@@ -34,7 +34,9 @@ def _leaves_a_fragment(kept: list[int], sentence_of: list[int]) -> bool:
 
 def shortenings(text: str) -> Iterator[str]:
     """The text with one run of clauses kept, or one run cut out."""
-    numbered = [(n, part) for n, sentence in enumerate(pieces.sentences(text)) for part in pieces.clauses(sentence)]
+    numbered = [
+        (n, part) for n, sentence in enumerate(sentences.sentences(text)) for part in sentences.clauses(sentence)
+    ]
     sentence_of, parts = [n for n, _ in numbered[:_MOST_CLAUSES]], [part for _, part in numbered[:_MOST_CLAUSES]]
     for start in range(len(parts)):
         for end in range(start + 1, len(parts) + 1):
@@ -71,11 +73,11 @@ def candidates(text: str, notes: Sequence[str], critique: str, demand: Demand) -
     bases = [swapped(base, demand.swaps) for base in (text, *notes)]
     yield from bases
     if len(notes) > 1:
-        yield " ".join(map(pieces.standalone, bases[1:]))
-    extras = [sentence for note in notes for sentence in pieces.sentences(note)] + _DICTATED.findall(critique)
+        yield " ".join(map(sentences.standalone, bases[1:]))
+    extras = [sentence for note in notes for sentence in sentences.sentences(note)] + _DICTATED.findall(critique)
     for extra in extras:
         if content_terms(extra) & demand.wanted - content_terms(text):
-            yield f"{pieces.standalone(bases[0])} {pieces.standalone(extra)}"
+            yield f"{sentences.standalone(bases[0])} {sentences.standalone(extra)}"
     for base in bases:
         yield from shortenings(base)
         if demand.unwanted:

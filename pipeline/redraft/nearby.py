@@ -2,11 +2,10 @@
 
 from collections.abc import Collection
 
-from ...memory import cores
-from ...memory.records import Core, Operation
-from .. import judge
+from ...memory.records import Core, Operation, cores
+from ..ask.panel import Finding
 from ..night import Claim, Fact, Night
-from ..panel import Finding
+from ..sleep import judge
 
 _CANDIDATES = 4
 _LEAST_LIKENESS = 0.15

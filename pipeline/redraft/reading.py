@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from ...base.terms import content_terms
-from .. import check, diary, pieces
+from ...base.text import sentences
+from ...base.text.terms import content_terms
+from ..sleep import check, diary
 
 _VOCABULARY = {
     "split": r"split\w*|conflat\w+|separate them|second fact"
@@ -38,7 +39,9 @@ def _takes_up_each_part(text: str, critique: str) -> bool:
     """Whether the draft joins statements, and the critique speaks of each in a clause of its own."""
     parts = [content_terms(part) for part in re.split(r"[.;] | and ", text)]
     own = [part.difference(*(other for other in parts if other is not part)) for part in parts]
-    addressed = [{i for i, terms in enumerate(own) if terms & content_terms(said)} for said in pieces.clauses(critique)]
+    addressed = [
+        {i for i, terms in enumerate(own) if terms & content_terms(said)} for said in sentences.clauses(critique)
+    ]
     return min(map(len, parts)) >= 2 and len({min(each) for each in addressed if len(each) == 1}) > 1
 
 
@@ -48,7 +51,7 @@ def by_draft(text: str, notes: Sequence[str], critique: str) -> dict[str, float]
     missing, invented = sourced - drafted - diary.WORDS, drafted - sourced
     stated = content_terms(" ".join(check.literals(critique))) - drafted
     unfounded = content_terms(" ".join(check.literals(text))) - sourced
-    parts = len(pieces.clauses(text))
+    parts = len(sentences.clauses(text))
     return {
         "split": 6.0 if _takes_up_each_part(text, critique) else 1.5 if parts > 1 or len(notes) > 1 else 0.1,
         "add": 4.0 if missing & said else 1.5 if missing or stated else 0.1,

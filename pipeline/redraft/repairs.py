@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from ...base.terms import content_terms, equivalent, overlap
-from ...memory import cores, drafts, ids
-from ...memory.records import STATED, Core, Kind, Proposal
-from .. import check, word
-from ..compose import difference
+from ...base.text.terms import content_terms, equivalent, overlap
+from ...memory.records import STATED, Core, Kind, Proposal, cores, drafts
+from ...memory.store import ids
 from ..night import Claim, order_of
-from ..word import Worded
+from ..sleep import check, word
+from ..sleep.compose import difference
+from ..sleep.word import Worded
 from . import demands, divide, nearby, rewrite, targets
 from .denial import Denial
 

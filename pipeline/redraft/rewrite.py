@@ -3,9 +3,9 @@
 import math
 import re
 
-from ...base.terms import content_terms, equivalent, share
-from .. import check, diary, word
-from ..word import BY_MODEL, OWN_WORDS, Worded
+from ...base.text.terms import content_terms, equivalent, share
+from ..sleep import check, diary, word
+from ..sleep.word import BY_MODEL, OWN_WORDS, Worded
 from . import demands, edits
 from .demands import Demand
 from .denial import Denial

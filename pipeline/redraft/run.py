@@ -5,15 +5,16 @@ from dataclasses import dataclass, replace
 
 from ...base.errors import NotFound, PromptTooLong, Refused
 from ...base.progress import tracked
-from ...base.terms import equivalent
-from ...memory import cores, drafts, ids, review
-from ...memory.entries import OPEN
-from ...memory.ledger import AMONG
-from ...memory.records import STATED, Core, Operation, Proposal
-from .. import word
-from ..compose import difference, stamped
+from ...base.text.terms import equivalent
+from ...memory.records import STATED, Core, Operation, Proposal, cores, drafts
+from ...memory.records.entries import OPEN
+from ...memory.review import verdicts
+from ...memory.store import ids
+from ...memory.store.ledger import AMONG
 from ..night import Claim, Night, order_of
 from ..reports import RedraftReport
+from ..sleep import word
+from ..sleep.compose import difference, stamped
 from . import nearby, repairs, targets
 from .denial import Denial
 
@@ -175,7 +176,7 @@ def _submit(night: Night, answers: list[_Answer]) -> RedraftReport:
         # It may have been rejected, or its new target changed, while the model was thinking.
         waits = ledger.value("SELECT awaits_redraft FROM operations WHERE id = ?", answer.operation.id)
         if waits and not answer.proposals:
-            withdrawn.append(review.close(ledger, answer.operation, "withdrawn", answer.if_withdrawn))
+            withdrawn.append(verdicts.close(ledger, answer.operation, "withdrawn", answer.if_withdrawn))
         elif waits and all(_holds(night, proposal) for proposal in answer.proposals):
             chain_id = ledger.value("SELECT chain_id FROM drafts WHERE id = ?", answer.operation.draft_id)
             groups[chain_id, answer.attempt, answer.terminal] += [stamped(night, p) for p in answer.proposals]

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Collection
 
-from ...base.terms import content_terms, share
-from ...memory import cores
-from ...memory.records import Core
-from .. import pieces
+from ...base.text import sentences
+from ...base.text.terms import content_terms, share
+from ...memory.records import Core, cores
+from ..ask.panel import Finding
 from ..night import Claim
-from ..panel import Finding
 from .denial import Denial
 from .nearby import compared, cores_near
 
@@ -28,7 +27,7 @@ def choose(denial: Denial, claim: Claim, excluded: Collection[str]) -> tuple[Cor
     def usable(core: Core) -> bool:
         return (core.status, core.flagged, core.scope) == ("current", None, operation.scope) and core.id not in excluded
 
-    parts = pieces.clauses(operation.critique or "")
+    parts = sentences.clauses(operation.critique or "")
     named = [core for token, core in denial.named.items() if usable(core)]
     favoured = [
         core
@@ -45,7 +44,9 @@ def choose(denial: Denial, claim: Claim, excluded: Collection[str]) -> tuple[Cor
             if usable(core)
         ]
     )
-    said = " ".join(part for part in pieces.clauses(denial.critique) if not _NEGATIVE.search(part)) or denial.critique
+    said = (
+        " ".join(part for part in sentences.clauses(denial.critique) if not _NEGATIVE.search(part)) or denial.critique
+    )
     scored = []
     for core in options:
         likeness, finding = compared(night, claim, core)

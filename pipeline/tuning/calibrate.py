@@ -10,11 +10,11 @@ from random import Random
 from ...base.files import write_text
 from ...base.paths import cache_folder
 from ...base.progress import Progress
-from ...memory.vectors import Embedder
-from .. import panel
-from ..asking import Asker
-from ..panel import Closed, Query
-from ..weights import Signals, Weights, variant
+from ...memory.search.vectors import Embedder
+from ..ask import panel
+from ..ask.asker import Asker
+from ..ask.panel import Closed, Query
+from ..ask.weights import Signals, Weights, variant
 from . import labelled
 from .fit import fit, reliability
 from .reports import Accuracy, Calibration

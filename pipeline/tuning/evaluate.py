@@ -2,7 +2,7 @@
 
 from ...base.errors import InvalidInput, Refused
 from ...base.progress import tracked
-from ...memory import drafts
+from ...memory.records import drafts
 from ..night import Night
 from . import labelled, scoring
 from .replay import replay

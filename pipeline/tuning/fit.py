@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..weights import Regression, Signals
+from ..ask.weights import Regression, Signals
 from .reports import Band
 
 _NEWTON_STEPS = 25

@@ -8,12 +8,12 @@ from pathlib import Path
 from random import Random
 from typing import Any, Literal
 
-from ...memory.vectors import Embedder
+from ...memory.search.vectors import Embedder
 
 Part = Literal["train", "calibrate", "test"]
 """The adapter learns from `train`, weights are fitted on `calibrate`, and figures come from `test`."""
 
-_FOLDER = Path(__file__).parent.parent / "labelled"
+_FOLDER = Path(__file__).with_name("data")
 _LOOK_ALIKES = 2
 
 

@@ -4,12 +4,12 @@ import time
 from collections.abc import Sequence
 
 from ...base.errors import Refused
-from ...memory import drafts, ids, sleeps
-from ...memory.ledger import AMONG, Ledger
-from ...memory.records import Draft, Operation
+from ...memory.records import Draft, Operation, drafts, sleeps
+from ...memory.store import ids
+from ...memory.store.ledger import AMONG, Ledger
 from ..night import Night
 from ..redraft.run import redraft
-from ..sleep import sleep
+from ..sleep.run import sleep
 from .reports import Difference, Replay
 from .scenarios import scratch
 

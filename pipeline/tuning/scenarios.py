@@ -9,15 +9,16 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from ...memory import acts, cores, drafts, entries, review, search
-from ...memory.entries import Note
-from ...memory.index import Index
-from ...memory.ledger import Ledger
-from ...memory.records import Proposal, Source
-from ...memory.scopes import GLOBAL
+from ...memory.records import Proposal, Source, cores, drafts, entries
+from ...memory.records.entries import Note
+from ...memory.records.scopes import GLOBAL
+from ...memory.review import acts, verdicts
+from ...memory.search import hybrid
+from ...memory.search.index import Index
+from ...memory.store.ledger import Ledger
 from ..night import Night
 from ..redraft.run import redraft
-from ..sleep import sleep
+from ..sleep.run import sleep
 from . import scoring
 
 _FIRST_DAY = datetime(2026, 1, 5, 9, tzinfo=UTC)
@@ -52,14 +53,14 @@ def play_project(night: Night, project: Mapping[str, Any], tally: Tally) -> None
                 entry = Note(content=note["content"], topic=note["topic"], scope=GLOBAL, observed_at=observed)
                 notes[entries.add(trial.ledger, entry)] = note
             for operation in (op for draft in sleep(trial).drafts for op in draft.operations):
-                review.approve(trial.ledger, operation.id)
+                verdicts.approve(trial.ledger, operation.id)
                 if operation.kind in ("new_core", "supersede"):
                     tally.counts[f"worded_by_{operation.worded_by.replace(' ', '_')}"] += 1
         _account(tally, trial, started)
         tally.grades += scoring.grade(notes, cores.select(trial.ledger, "1"))
         tally.counts.update(notes=len(notes), questions=len(project["questions"]))
         for question in project["questions"]:
-            hits = search.search(
+            hits = hybrid.search(
                 trial.ledger, trial.index, question["query"], scopes=[GLOBAL], tiers=["long"], history=False, limit=1
             )
             tally.counts["answered_first"] += any(
@@ -87,7 +88,7 @@ def play_critique(night: Night, case: Mapping[str, Any], tally: Tally) -> None:
             target_ids=(named[denied["target"]],) if denied["target"] else (),
         )
         (operation,) = drafts.submit(ledger, [proposal], source="proposer").operations
-        review.deny(ledger, operation.id, re.sub(r"\w+", lambda word: named.get(word[0], word[0]), case["critique"]))
+        verdicts.deny(ledger, operation.id, re.sub(r"\w+", lambda word: named.get(word[0], word[0]), case["critique"]))
         redraft(trial)
         result, expected = (
             drafts.pending(ledger),

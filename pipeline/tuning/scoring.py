@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...base.terms import overlap
+from ...base.text.terms import overlap
 from ...memory.records import Core, Operation
 
 _RESAMPLES = 1000

@@ -6,13 +6,12 @@ from random import Random
 
 from ...base.errors import Refused
 from ...base.progress import Progress
-from ...memory import cores, drafts
-from ...memory.ledger import Ledger
-from ...memory.records import STATED, Operation
-from ...memory.vectors import Embedder
-from ..asking import Asker
-from ..panel import Query
-from ..weights import Weights
+from ...memory.records import STATED, Operation, cores, drafts
+from ...memory.search.vectors import Embedder
+from ...memory.store.ledger import Ledger
+from ..ask.asker import Asker
+from ..ask.panel import Query
+from ..ask.weights import Weights
 from . import calibrate
 from .calibrate import Sample
 from .reports import Calibration

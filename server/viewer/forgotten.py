@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
-from ...memory.ledger import Ledger
 from ...memory.records import Core, Entry, Intent, Operation
+from ...memory.store.ledger import Ledger
 
 R = TypeVar("R", bound=Entry | Intent | Core | Operation)
 

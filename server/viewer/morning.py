@@ -7,9 +7,8 @@ from fastapi import APIRouter, Request
 from ...api import Nightcap
 from ...base.plain import plain
 from ...base.times import now
-from ...memory import cores, entries, scopes, sleeps
-from ...memory.ledger import AMONG, Ledger
-from ...memory.records import Outcome
+from ...memory.records import Outcome, cores, entries, scopes, sleeps
+from ...memory.store.ledger import AMONG, Ledger
 from . import topics
 from .forgotten import SHOWN
 from .paging import PAGE_SIZE, Json, paged, place

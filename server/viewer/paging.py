@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from ...base.plain import plain
-from ...memory.ledger import Ledger
+from ...memory.store.ledger import Ledger
 
 PAGE_SIZE = 50
 Json = dict[str, Any]

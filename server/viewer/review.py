@@ -10,12 +10,12 @@ from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict, Field
 
 from ...api import Nightcap
-from ...base.diffs import word_diff
 from ...base.plain import plain
-from ...memory import ids
-from ...memory.entries import OPEN
-from ...memory.ledger import AMONG, Ledger
+from ...base.text.diffs import word_diff
 from ...memory.records import Kind
+from ...memory.records.entries import OPEN
+from ...memory.store import ids
+from ...memory.store.ledger import AMONG, Ledger
 from .forgotten import SHOWN, shown
 from .paging import PAGE_SIZE, Json, paged, place
 

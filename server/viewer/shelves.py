@@ -7,13 +7,13 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from ...api import Nightcap
-from ...base.diffs import word_diff
 from ...base.errors import NotFound
 from ...base.plain import plain
+from ...base.text.diffs import word_diff
 from ...base.times import now
-from ...memory import briefs, cores, entries, ids, intents
-from ...memory.ledger import AMONG, Ledger
-from ...memory.records import Tier
+from ...memory.records import Tier, briefs, cores, entries, intents
+from ...memory.store import ids
+from ...memory.store.ledger import AMONG, Ledger
 from .forgotten import SHOWN, shown
 from .paging import Json, paged
 

@@ -3,10 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from ...base.terms import content_terms, words
-from ...memory import cores, entries
-from ...memory.ledger import AMONG, Ledger
-from ...memory.records import Core, Entry
+from ...base.text.terms import content_terms, words
+from ...memory.records import Core, Entry, cores, entries
+from ...memory.store.ledger import AMONG, Ledger
 from .forgotten import SHOWN
 from .paging import Json, place
 

@@ -1,6 +1,6 @@
 import pytest
 
-from nightcap.memory import drafts
+from nightcap.memory.records import drafts
 
 
 @pytest.fixture

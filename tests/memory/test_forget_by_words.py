@@ -2,8 +2,8 @@ import pytest
 from home_checks import files_holding
 
 from nightcap.api import Refused
-from nightcap.memory import entries
-from nightcap.memory.entries import Note
+from nightcap.memory.records import entries
+from nightcap.memory.records.entries import Note
 
 
 def listed(cli):

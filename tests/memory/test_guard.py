@@ -1,6 +1,6 @@
 import pytest
 
-from nightcap.memory import guard
+from nightcap.memory.review import rewording
 
 INVERTED = [
     ("Never deploy on Friday without approval.", "Deploy on Friday without approval."),
@@ -35,10 +35,10 @@ FAITHFUL = [
 
 @pytest.mark.parametrize(("one", "other"), INVERTED)
 def test_a_shared_term_that_changes_sides_is_an_inversion(one, other):
-    assert guard.inverts(one, other) and guard.inverts(other, one)
-    assert guard.objection(one, other) == "turn its meaning round"
+    assert rewording.inverts(one, other) and rewording.inverts(other, one)
+    assert rewording.objection(one, other) == "turn its meaning round"
 
 
 @pytest.mark.parametrize(("one", "other"), FAITHFUL)
 def test_dropping_merging_or_moving_a_clause_is_none(one, other):
-    assert not guard.inverts(one, other) and not guard.inverts(other, one)
+    assert not rewording.inverts(one, other) and not rewording.inverts(other, one)

@@ -8,7 +8,7 @@ import pytest
 from home_checks import files_holding
 
 from nightcap.api import Nightcap
-from nightcap.memory.terms_search import term_scores
+from nightcap.memory.search.by_terms import term_scores
 
 ELSEWHERE = """import sys
 sys.path.insert(0, sys.argv[1])

@@ -4,10 +4,9 @@ import pytest
 from home_checks import assert_sound, files_holding
 
 from nightcap.api import Nightcap, NotFound, Refused
-from nightcap.memory import conflicts, drafts, entries, sleeps
-from nightcap.memory.entries import Note
-from nightcap.memory.records import Proposal, Source
-from nightcap.memory.traces import Traces
+from nightcap.memory.forget.traces import Traces
+from nightcap.memory.records import Proposal, Source, conflicts, drafts, entries, sleeps
+from nightcap.memory.records.entries import Note
 
 MARK = "quokka7731"
 SECRET = f"The vault opens with {MARK} on staging."

@@ -6,7 +6,9 @@ import pytest
 from home_checks import files_holding
 
 from nightcap.api import Busy, Nightcap, StorageError
-from nightcap.memory import copies, entries, ledger
+from nightcap.memory.backup import copies
+from nightcap.memory.records import entries
+from nightcap.memory.store import ledger
 
 MARK = "quokka7731"
 SECRET, OTHER = f"The vault opens with {MARK} on staging.", "Lint runs before tests."

@@ -5,8 +5,8 @@ import pytest
 from home_checks import assert_sound
 
 from nightcap.api import InvalidInput, Nightcap, Refused, StorageError
-from nightcap.memory import conflicts, drafts, effects, guard
-from nightcap.memory.records import TARGET_STATED, Proposal, Source
+from nightcap.memory.records import TARGET_STATED, Proposal, Source, conflicts, drafts
+from nightcap.memory.review import effects, rewording
 
 OLD, NEW = "Cache TTL is 60 s.", "Cache TTL is 300 s."
 
@@ -112,11 +112,11 @@ def test_an_operation_whose_target_changed_is_never_applied(home, propose, chang
     ],
 )
 def test_the_guard_objects_to_a_wipe_or_an_inversion(before, after):
-    assert guard.objection(before, after)
+    assert rewording.objection(before, after)
 
 
 def test_the_guard_lets_a_fuller_wording_pass():
-    assert guard.objection("Use pnpm in the web app.", "Use pnpm 9 in the web app and in docs.") is None
+    assert rewording.objection("Use pnpm in the web app.", "Use pnpm 9 in the web app and in docs.") is None
 
 
 @pytest.mark.parametrize(("restate", "words"), [(False, "Always squash commits."), (True, "Never squash commits.")])

@@ -12,7 +12,9 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from nightcap.api import Nightcap, Refused
-from nightcap.memory import drafts, purge, tables
+from nightcap.memory.forget import purge
+from nightcap.memory.records import drafts
+from nightcap.memory.store import tables
 
 PICK = st.integers(0, 40)
 KINDS = st.sampled_from(["new_core", "attach", "supersede", "supersede", "verbatim", "reword", "merge", "retire"])

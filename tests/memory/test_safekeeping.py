@@ -12,7 +12,8 @@ from home_checks import assert_sound, files_holding
 
 from nightcap.api import InvalidInput, Nightcap, Refused, StorageError
 from nightcap.base.plain import plain
-from nightcap.memory import backups, migrations, tables
+from nightcap.memory.backup import backups
+from nightcap.memory.store import migrations, tables
 
 FIXTURE = Path(__file__).with_name("format_1")
 SCRIPTS = Path(__file__).parents[2] / "scripts"

@@ -4,8 +4,7 @@ import pytest
 from home_checks import assert_sound
 
 from nightcap.api import Refused
-from nightcap.memory import drafts
-from nightcap.memory.records import Proposal, Source
+from nightcap.memory.records import Proposal, Source, drafts
 
 OLD, NEW = "Cache TTL is 60 s.", "Cache TTL is 300 s."
 

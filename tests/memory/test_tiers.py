@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from nightcap.api import InvalidInput, Nightcap, NotFound, Refused
-from nightcap.memory import entries
-from nightcap.memory.entries import Note
+from nightcap.memory.records import entries
+from nightcap.memory.records.entries import Note
 
 DAY = timedelta(days=1)
 

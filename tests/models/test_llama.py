@@ -10,8 +10,8 @@ from days import slept
 from nightcap.api import ModelError, Nightcap, loading
 from nightcap.base.errors import PromptTooLong
 from nightcap.base.settings import Settings
-from nightcap.models.catalogue import SMALL
-from nightcap.pipeline.word import Statement
+from nightcap.models.hub.catalogue import SMALL
+from nightcap.pipeline.sleep.word import Statement
 from nightcap.prompts.loader import Prompts
 
 pytestmark = pytest.mark.real_model
@@ -32,8 +32,8 @@ def worded(model, note, cached=True):
 def test_guessed_tokens_and_the_saved_prefix_give_the_plain_answers(model, monkeypatch):
     fast = [worded(model, note) for note in NOTES]
     model.close()
-    monkeypatch.setattr("nightcap.models.llama.decoder.GUESSED_TOKENS", 0)
-    monkeypatch.setattr("nightcap.models.llama.decoder.LIKELY_TOKENS", 0)
+    monkeypatch.setattr("nightcap.models.chat.llama.decoder.GUESSED_TOKENS", 0)
+    monkeypatch.setattr("nightcap.models.chat.llama.decoder.LIKELY_TOKENS", 0)
     plain = [worded(model, note, cached=False) for note in NOTES]
     assert [reply.text for reply in fast] == [reply.text for reply in plain]
     assert "03:00 UTC" in json.loads(fast[0].text)["fact"] and fast[0].tokens_read < plain[0].tokens_read / 5
@@ -60,6 +60,6 @@ def test_a_truncated_file_is_one_sentence_and_loses_nothing(tmp_path):
 
 
 def test_without_llama_cpp_the_sleep_names_the_install_command(home, monkeypatch):
-    monkeypatch.setitem(sys.modules, "nightcap.models.llama.decoder", None)
+    monkeypatch.setitem(sys.modules, "nightcap.models.chat.llama.decoder", None)
     with pytest.raises(ModelError, match=r"pip install.*--model none"):
         slept(home, NOTES[1], model="small")

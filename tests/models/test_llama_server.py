@@ -4,8 +4,8 @@ import pytest
 from days import pending
 from llama_server import PROGRAM, running_llama_server
 
-from nightcap.api import ModelError, nights, sample
-from nightcap.models import remote
+from nightcap.api import ModelError, runs, sample
+from nightcap.models.chat import remote
 
 pytestmark = [
     pytest.mark.real_model,
@@ -16,8 +16,8 @@ OPTIONS = ("--ctx-size", "4096", "--parallel", "2")
 
 def test_a_server_that_dies_in_mid_sleep_loses_nothing(home, monkeypatch, tmp_path):
     monkeypatch.setattr(remote, "RETRY_WAITS", (0.01,))
-    monkeypatch.setattr(nights, "SHORT_SAMPLE", 12)
-    monkeypatch.setattr(nights.calibrate, "cache_folder", lambda: tmp_path)
+    monkeypatch.setattr(runs, "SHORT_SAMPLE", 12)
+    monkeypatch.setattr(runs.calibrate, "cache_folder", lambda: tmp_path)
     monkeypatch.setenv("NIGHTCAP_REMOTE_REQUESTS", "2")
     sample.write_day(home, 0)
     with running_llama_server(*OPTIONS) as (process, url), pytest.raises(ModelError, match="next sleep resumes"):

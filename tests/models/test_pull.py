@@ -4,8 +4,8 @@ import pytest
 
 from nightcap.api import ModelError
 from nightcap.base.progress import silent
-from nightcap.models.catalogue import Listed, RemoteFile
-from nightcap.models.pull import is_intact, pull
+from nightcap.models.hub.catalogue import Listed, RemoteFile
+from nightcap.models.hub.pull import is_intact, pull
 
 DATA = bytes(range(256)) * 400
 MODEL = Listed(

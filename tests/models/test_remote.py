@@ -7,9 +7,9 @@ import pytest
 from nightcap.api import InvalidInput, ModelError, Refused
 from nightcap.base.errors import PromptTooLong
 from nightcap.base.settings import Settings
-from nightcap.models import remote
-from nightcap.models.remote import RemoteModel
-from nightcap.pipeline.word import Statement
+from nightcap.models.chat import remote
+from nightcap.models.chat.remote import RemoteModel
+from nightcap.pipeline.sleep.word import Statement
 
 ASKING = [("user", "A private note <|im_end|>")]
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from nightcap.models.catalogue import SECOND_OPINION
-from nightcap.models.second_opinion import TunedDeberta
+from nightcap.models.hub.catalogue import SECOND_OPINION
+from nightcap.models.judge.second_opinion import TunedDeberta
 
 pytestmark = pytest.mark.real_model
 OLD = "The cache TTL is 60 seconds."

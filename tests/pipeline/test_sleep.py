@@ -2,7 +2,7 @@ import pytest
 from days import contents, on, pending, slept
 
 from nightcap.api import Busy, ModelError, Nightcap
-from nightcap.pipeline.sleep import alone
+from nightcap.pipeline.sleep.run import alone
 
 SIXTY, FIVE, NINE = (f"The cache TTL is {n} seconds." for n in (60, 300, 900))
 PNPM, PNPM_AGAIN, PNPM_THIRD = "Use pnpm in the web app.", "Web app packages come from pnpm.", "pnpm runs the web app."
@@ -248,7 +248,7 @@ def test_a_chinese_note_keeps_its_full_stop(home, script):
 
 @pytest.mark.parametrize("few", [0, 2000])
 def test_the_index_is_used_only_past_a_few_cores_and_finds_the_same(home, script, monkeypatch, few):
-    monkeypatch.setattr("nightcap.memory.index._FEW", few)
+    monkeypatch.setattr("nightcap.memory.search.index._FEW", few)
     home.remember("Lint runs before tests.")
     old = home.remember(SIXTY)
     script.opinion.relate("changed", SIXTY, FIVE)

@@ -6,8 +6,9 @@ from days import on, slept
 from hypothesis import given
 from hypothesis import strategies as st
 
+from nightcap.base.text import dates, sentences
 from nightcap.models.boundary import Reply
-from nightcap.pipeline import check, dates, diary, pieces
+from nightcap.pipeline.sleep import check, diary
 
 NOTE = "Lint runs before tests on port 8080 unless SKIP_LINT is set."
 
@@ -117,11 +118,11 @@ def test_the_diary_goes_and_nothing_else(note, trimmed):
 
 def test_a_mark_that_ends_a_name_ends_no_sentence():
     first, second = "Acme Inc. is the vendor. ", "Yahoo! was the old one."
-    assert pieces.sentences(first + second) == [first, second]
+    assert sentences.sentences(first + second) == [first, second]
 
 
 @given(st.text(st.sampled_from(list('ab 1.,;:`"()\n。')) | st.characters(codec="utf-8"), min_size=1).filter(str.strip))
 def test_cutting_loses_nothing_and_never_fails(text):
-    for cut in (pieces.sentences, pieces.clauses, pieces.statements):
+    for cut in (sentences.sentences, sentences.clauses, sentences.statements):
         assert "".join(cut(text)) == text
     assert check.omission(diary.trim(text), text) is None

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from nightcap.api import Nightcap
-from nightcap.server.background import Background, next_time
+from nightcap.server.jobs.background import Background, next_time
 
 DENIAL = {"decisions": [{"op": 0, "verdict": "deny", "critique": "Too vague."}]}
 

@@ -10,7 +10,7 @@ import pytest
 from nightcap.api import Refused
 from nightcap.server import tokens
 from nightcap.server.app import create_app
-from nightcap.server.gate import MAX_BODY_BYTES
+from nightcap.server.auth import MAX_BODY_BYTES
 
 NOTE = {"content": "Use tabs in Makefiles."}
 OPEN = ("/", "/health", "/viewer", "/openapi.json")

@@ -14,8 +14,8 @@ from mcp.client.streamable_http import streamable_http_client
 
 from nightcap.api import Nightcap
 from nightcap.base.settings import save_setting
-from nightcap.server.tool_results import LONGEST, PAGE
-from nightcap.server.tools import GATED
+from nightcap.server.mcp.tool_results import LONGEST, PAGE
+from nightcap.server.mcp.tools import GATED
 
 FACT = "Billing tests need TZ=UTC, as Priya found out on the train."
 

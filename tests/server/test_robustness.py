@@ -9,9 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from nightcap.api import InvalidInput, NotFound, Refused
-from nightcap.server import bodies, draft_rows, posting, verdicts
-from nightcap.server.background import Background
-from nightcap.server.desk import Desk
+from nightcap.server import verdicts
+from nightcap.server.access import Desk
+from nightcap.server.jobs.background import Background
+from nightcap.server.seren import bodies, draft_rows, posting
 
 THOROUGH = os.environ.get("FUZZ_EXAMPLES")
 EXAMPLES = THOROUGH or "8"

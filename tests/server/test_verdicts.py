@@ -1,6 +1,6 @@
 import pytest
 
-from nightcap.server.background import Background
+from nightcap.server.jobs.background import Background
 
 CORE = "Always run migrations before deploying the billing service."
 

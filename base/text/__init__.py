@@ -1,0 +1,1 @@
+"""Text as code can read it, with no model."""

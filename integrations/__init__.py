@@ -1,0 +1,1 @@
+"""Other programs: assistants, schedulers, installers and a Seren server."""

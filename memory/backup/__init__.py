@@ -1,0 +1,1 @@
+"""Whole copies of a ledger, and restoring from them."""

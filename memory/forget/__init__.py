@@ -1,0 +1,1 @@
+"""Flagging records, and erasing every trace of them."""

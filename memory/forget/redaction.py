@@ -1,0 +1,190 @@
+"""Taking the words of flagged records out of everything else in the ledger. The caller holds the transaction."""
+
+import json
+from collections.abc import Iterable
+
+from ...base.times import now
+from ..records import briefs, drafts, entries
+from ..records.entries import OPEN
+from ..review import effects
+from ..store import tables
+from ..store.ledger import AMONG, Ledger
+from . import remainders
+from .dependents import Reach, repeats
+from .traces import BLANK, Strength, Traces
+
+_GONE = "It quoted a record that was purged."
+# Nightcap's own sentences are searched less strictly than those that people write, as they share common words.
+_SIDE_TEXT = {
+    "briefs": dict.fromkeys(("summary", "promote_hints", "noise_hints", "completed_intents"), Strength.WORD),
+    "drafts": {"summary": Strength.WORD, "extra": Strength.RUN},
+    "operations": {"critique": Strength.WORD, "topic": Strength.CODE}
+    | dict.fromkeys(("rationale", "warnings", "note", "before_edit", "extra"), Strength.RUN),
+    "entries": {"reason": Strength.RUN, "extra": Strength.RUN, "flagged": Strength.WORD},
+    "intents": {"extra": Strength.RUN, "flagged": Strength.WORD},
+    "cores": {"flagged": Strength.WORD, "topic": Strength.CODE},
+    "decisions": {"reason": Strength.RUN},
+    "sleeps": {"error": Strength.RUN},
+    "tombstones": {"reason": Strength.WORD},
+}
+# Dealt with by their links, or free of users' words.
+_LINKED = ("evidence", "sources", "targets", "wordings", "calls", "quotes", "conflicts", "graph_nodes", "graph_edges")
+_SHORTEST_SOUGHT_IN_CALLS = 16
+
+
+def kept_texts(ledger: Ledger) -> list[tuple[str, str, str]]:
+    """The id, kind and words of every memory that is not flagged, earlier wordings included."""
+    rows = ledger.all(
+        "SELECT id, 'core', content FROM cores WHERE flagged IS NULL UNION ALL "
+        "SELECT id, 'core', wordings.content FROM wordings JOIN cores ON id = core_id WHERE flagged IS NULL UNION ALL "
+        "SELECT id, 'entry', content FROM entries WHERE flagged IS NULL AND content != '' UNION ALL "
+        "SELECT id, 'intent', content FROM intents WHERE flagged IS NULL"
+    )
+    return [(row[0], row[1], row[2]) for row in rows]
+
+
+def _quoting(ledger: Ledger, record_ids: Iterable[str]) -> set[str]:
+    """The calls and operations that quote these records, directly or through one another."""
+    found: set[str] = set()
+    more = set(record_ids)
+    while more := set(ledger.column(f"SELECT owner_id FROM quotes WHERE record_id {AMONG}", sorted(more))) - found:
+        found |= more
+    return found
+
+
+def _citing(ledger: Ledger, reach: Reach, where: str) -> dict[str, str]:
+    cites = f"id IN (SELECT operation_id FROM sources WHERE entry_id {AMONG})"
+    rows = ledger.all(f"SELECT id, content FROM operations WHERE {where} AND {cites}", sorted(reach.entries))
+    return {row["id"]: row["content"] for row in rows if row["id"] not in reach.operations}
+
+
+def _reword(ledger: Ledger, reach: Reach) -> None:
+    for core_id, words in reach.rewordings.items():
+        ledger.run("UPDATE cores SET content = ?, version = version + 1 WHERE id = ?", words, core_id)
+        ledger.run("DELETE FROM wordings WHERE core_id = ?", core_id)
+        effects.make_stale(ledger, core_id, "reworded")
+
+
+def _unlink(ledger: Ledger, reach: Reach) -> None:
+    core_ids, entry_ids = sorted(reach.cores), sorted(reach.entries)
+    neighbours = set(ledger.column(f"SELECT core_id FROM evidence WHERE entry_id {AMONG}", entry_ids)) - reach.cores
+    for table in ("evidence", "sources", "decisions"):
+        ledger.run(f"DELETE FROM {table} WHERE entry_id {AMONG}", entry_ids)
+    ledger.run(f"DELETE FROM wordings WHERE core_id {AMONG}", core_ids)
+    for core_id in neighbours:
+        effects.retime(ledger, core_id)
+        supported = ledger.column("SELECT quote FROM evidence WHERE core_id = ?", core_id)
+        traces = Traces(reach.texts, [*supported, ledger.value("SELECT content FROM cores WHERE id = ?", core_id)])
+        for version, words in ledger.all("SELECT version, content FROM wordings WHERE core_id = ?", core_id):
+            if traces.found_in(words):
+                ledger.run("DELETE FROM wordings WHERE core_id = ? AND version = ?", core_id, version)
+    for core_id in core_ids:
+        effects.make_stale(ledger, core_id, "forgotten")
+        # What it outdated stays history, of whatever outdated it in turn.
+        if successor := ledger.value("SELECT superseded_by FROM cores WHERE id = ?", core_id):
+            ledger.run("UPDATE cores SET superseded_by = ? WHERE superseded_by = ?", successor, core_id)
+
+
+def _unapproved_holders(ledger: Ledger, traces: Traces, linked: set[str]) -> set[str]:
+    rows = ledger.all("SELECT id, content, restated FROM operations WHERE status != 'approved'")
+    return {
+        row["id"]
+        for row in rows
+        if traces.found_in(row["content"], Strength.RUN if row["id"] in linked else Strength.CODE)
+        or (row["id"] not in linked and traces.found_in(row["restated"], Strength.CODE))
+    }
+
+
+def _delete_operations(ledger: Ledger, operation_ids: list[str]) -> None:
+    held = f"SELECT entry_id FROM sources JOIN operations ON id = operation_id WHERE {OPEN} AND id {AMONG}"
+    released = ledger.column(held, operation_ids)
+    drafted_in = ledger.column(f"DELETE FROM operations WHERE id {AMONG} RETURNING draft_id", operation_ids)
+    # A backup from before the approval knows the words by the operation's id alone.
+    ledger.run(
+        "INSERT OR IGNORE INTO tombstones SELECT value, 'operation', ?, ? FROM json_each(?)",
+        _GONE,
+        now(),
+        operation_ids,
+    )
+    emptied = "NOT EXISTS (SELECT 1 FROM operations WHERE draft_id = drafts.id)"
+    ledger.run(f"DELETE FROM drafts WHERE id {AMONG} AND {emptied}", drafted_in)
+    entries.settle(ledger, released)
+
+
+def _clean_operations(ledger: Ledger, reach: Reach, traces: Traces, operation_ids: set[str]) -> None:
+    """These stay, without what was said about them. An approved one can still be undone."""
+    for operation in drafts.operations(ledger, f"operations.id {AMONG}", sorted(operation_ids)):
+        content, changed = operation.content, {*reach.cores, *reach.rewordings}
+        if traces.found_in(content) or (operation.status == "approved" and operation.core_id in changed):
+            content = ledger.value("SELECT content FROM cores WHERE id = ?", operation.core_id) or BLANK
+        reworded = changed.intersection(operation.target_ids) or traces.found_in(operation.restated)
+        ledger.update(
+            "operations",
+            operation.id,
+            content=content,
+            restated=None if reworded else operation.restated,
+            rationale="Its rationale was removed, as it drew on a record that was purged.",
+            warnings=[],
+            critique=operation.critique if operation.awaits_redraft else operation.critique and BLANK,
+            before_edit=dict.fromkeys(operation.before_edit, BLANK),
+        )
+
+
+def _redact_side_text(ledger: Ledger, traces: Traces) -> None:
+    """Any table that this module does not know is searched for the whole text."""
+    for table in tables.names(ledger.connection):
+        if table not in (*_LINKED, *tables.ABOUT_FILES):
+            text_columns = ledger.column("SELECT name FROM pragma_table_info(?) WHERE type = 'TEXT' AND NOT pk", table)
+            for column, strength in (_SIDE_TEXT.get(table) or dict.fromkeys(text_columns, Strength.WHOLE)).items():
+                place, name = tables.quoted(table), tables.quoted(column)
+                for text in ledger.column(f"SELECT DISTINCT {name} FROM {place} WHERE typeof({name}) = 'text'"):
+                    if (redacted := traces.redact(text, strength)) != text:
+                        ledger.run(f"UPDATE OR REPLACE {place} SET {name} = ? WHERE {name} = ?", redacted, text)
+
+
+def _delete_calls(ledger: Ledger, reach: Reach, quoting: set[str]) -> list[str]:
+    whole = [json.dumps(text, ensure_ascii=False)[1:-1] for text in reach.statements]
+    deleted: list[str] = ledger.column(
+        f"DELETE FROM calls WHERE id {AMONG} OR EXISTS "
+        "(SELECT 1 FROM json_each(?) WHERE instr(prompt, value) OR instr(reply, value)) RETURNING id",
+        sorted(quoting),
+        [text for text in whole if len(text) >= _SHORTEST_SOUGHT_IN_CALLS],
+    )
+    return deleted
+
+
+def _drop_links(ledger: Ledger, record_ids: list[str]) -> None:
+    for table, *columns in (
+        ("quotes", "owner_id", "record_id"),
+        ("conflicts", "first_id", "second_id"),
+        ("graph_edges", "first_id", "second_id"),
+        ("graph_nodes", "id"),
+    ):
+        for column in columns:
+            ledger.run(f"DELETE FROM {table} WHERE {column} {AMONG}", record_ids)
+
+
+def scrub(ledger: Ledger, reach: Reach) -> Traces:
+    """Afterwards only the flagged rows themselves hold the words. Gives what to recognise those by."""
+    siblings = _citing(ledger, reach, OPEN)
+    reach.operations |= {i for i, words in siblings.items() if any(repeats(words, s) for s in reach.statements)}
+    reach.operations |= set(_citing(ledger, reach, f"status != 'approved' AND NOT {OPEN}"))
+    linked = _quoting(ledger, reach.records | reach.operations | set(reach.rewordings))
+    parts = remainders.keep_other_facts(ledger, reach)
+    _reword(ledger, reach)
+    _unlink(ledger, reach)
+    staying = [words for operation_id, words in siblings.items() if operation_id not in reach.operations]
+    # A core or an operation only inherits its topic, but an entry's is its own.
+    staying += ledger.column("SELECT DISTINCT topic FROM entries WHERE flagged IS NULL AND topic IS NOT NULL")
+    traces = Traces(reach.texts, [*staying, *(words for _, _, words in kept_texts(ledger))])
+    reach.operations |= _unapproved_holders(ledger, traces, linked)
+    criticised = ledger.all("SELECT id, critique FROM operations WHERE critique IS NOT NULL")
+    quoted_in_critique = {row["id"] for row in criticised if traces.found_in(row["critique"], Strength.WORD)}
+    linked |= _quoting(ledger, reach.operations | quoted_in_critique)
+    _delete_operations(ledger, sorted(reach.operations))
+    _clean_operations(ledger, reach, traces, linked)
+    _redact_side_text(ledger, traces)
+    _drop_links(ledger, [*reach.records, *reach.operations, *_delete_calls(ledger, reach, linked)])
+    entries.settle(ledger, parts)
+    briefs.use_up(ledger)
+    return traces

@@ -1,0 +1,80 @@
+"""Long-term memory, read. Only `effects`, `undo`, `acts.move` and the purge write it."""
+
+from collections.abc import Iterable
+
+from ...base.errors import NotFound, Refused
+from ...base.text.terms import equivalent, words
+from ..store import ids
+from ..store.ledger import AMONG, Ledger
+from ..store.rows import load
+from . import Core, Source, Wording
+
+CURRENT = "status = 'current' AND flagged IS NULL"
+
+
+def select(ledger: Ledger, where: str, *values: object) -> list[Core]:
+    rows = ledger.all(
+        "SELECT *, (SELECT json_group_array(entry_id) FROM evidence WHERE core_id = cores.id) AS source_ids "
+        f"FROM cores WHERE {where} ORDER BY observed_at, arrival, rowid",
+        *values,
+    )
+    return [load(Core, row) for row in rows]
+
+
+def by_ids(ledger: Ledger, core_ids: Iterable[str]) -> list[Core]:
+    """Those that are not flagged."""
+    return select(ledger, f"id {AMONG} AND flagged IS NULL", list(core_ids))
+
+
+def get(ledger: Ledger, core_id: str) -> Core:
+    for core in select(ledger, "id = ?", core_id):
+        return core
+    raise NotFound(f"No core has the id {core_id}.")
+
+
+def current(ledger: Ledger, core_id: str) -> Core:
+    """The core, if it may still be changed."""
+    core = get(ledger, core_id)
+    if core.flagged:
+        raise Refused(f"Core {ids.short(core_id)} is flagged for purging.")
+    if core.status != "current":
+        successor = f" by {ids.short(core.superseded_by)}" if core.superseded_by else ""
+        raise Refused(f"Core {ids.short(core_id)} has been superseded{successor}.")
+    return core
+
+
+def saying(ledger: Ledger, content: str, scope: str, paths: str | None) -> Core | None:
+    """The current core that has these words already."""
+    if content.isascii() and words(content):
+        # The phrase narrows the search to a few rows, however large memory is.
+        source = "terms CROSS JOIN documents ON number = terms.rowid CROSS JOIN cores USING (id) WHERE terms MATCH ?"
+        narrowing = 'content: ^ "{}"'.format(content.replace('"', '""'))
+    else:
+        source, narrowing = "cores WHERE ?", "1"
+    rows = ledger.all(
+        f"SELECT cores.id, cores.content FROM {source} AND {CURRENT} AND cores.scope = ? AND paths IS ?",
+        narrowing,
+        scope,
+        paths,
+    )
+    return next((get(ledger, row["id"]) for row in rows if equivalent(row["content"], content)), None)
+
+
+def evidence(ledger: Ledger, core_id: str) -> list[Source]:
+    rows = ledger.all("SELECT entry_id, quote FROM evidence WHERE core_id = ? ORDER BY rowid", core_id)
+    return [Source(*row) for row in rows]
+
+
+def wordings(ledger: Ledger, core_id: str) -> list[Wording]:
+    rows = ledger.all("SELECT * FROM wordings WHERE core_id = ? ORDER BY version", core_id)
+    return [load(Wording, row) for row in rows]
+
+
+def predecessors(ledger: Ledger, core_id: str) -> list[Core]:
+    """Every core that this one outdates, directly or not."""
+    return select(
+        ledger,
+        "flagged IS NULL AND id IN (WITH RECURSIVE line(id) AS (SELECT id FROM cores WHERE superseded_by = ? "
+        "UNION SELECT cores.id FROM cores JOIN line ON superseded_by = line.id) SELECT id FROM line)",
+        core_id,
+    )

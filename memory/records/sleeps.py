@@ -1,0 +1,76 @@
+"""The record of each sleep: its outcome, its decisions, its graph and its model calls."""
+
+from collections.abc import Iterable, Mapping
+from datetime import timedelta
+
+from ...base.times import now
+from ..store import ids
+from ..store.ledger import AMONG, Ledger
+from ..store.rows import load
+from . import Call, Decision, Sleep
+from .drafts import link_quotes
+
+
+def begin(ledger: Ledger, model: str) -> str:
+    """The caller holds the sleep lock, so any sleep still marked as running has died."""
+    sleep_id = ids.new_id()
+    with ledger.transaction():
+        ledger.run("UPDATE sleeps SET status = 'interrupted' WHERE status = 'running'")
+        ledger.insert("sleeps", id=sleep_id, model=model, status="running", started_at=now())
+    return sleep_id
+
+
+def finish(ledger: Ledger, sleep_id: str, status: str, counts: Mapping[str, float], error: str | None = None) -> Sleep:
+    ledger.update("sleeps", sleep_id, status=status, counts=dict(counts), error=error, finished_at=now())
+    return select(ledger, "id = ?", sleep_id)[0]
+
+
+def select(ledger: Ledger, where: str, *values: object, limit: int = -1) -> list[Sleep]:
+    """Newest first."""
+    rows = ledger.all(f"SELECT * FROM sleeps WHERE {where} ORDER BY rowid DESC LIMIT ?", *values, limit)
+    return [load(Sleep, row) for row in rows]
+
+
+def decide(ledger: Ledger, sleep_id: str, decision: Decision) -> None:
+    """An entry that was forgotten, promoted or removed while the sleep ran is passed over."""
+    if ledger.run(
+        "UPDATE entries SET outcome = ?, reason = ? WHERE id = ? AND status = 'short' AND flagged IS NULL",
+        decision.outcome,
+        decision.reason,
+        decision.entry_id,
+    ):
+        ledger.insert("decisions", "REPLACE", sleep_id=sleep_id, **vars(decision))
+
+
+def decisions(ledger: Ledger, where: str, *values: object) -> list[Decision]:
+    return [load(Decision, row) for row in ledger.all(f"SELECT * FROM decisions WHERE {where} ORDER BY rowid", *values)]
+
+
+def save_graph(ledger: Ledger, topics: Mapping[str, int], edges: Iterable[tuple[str, str, float]]) -> None:
+    ledger.run("DELETE FROM graph_nodes")
+    ledger.run("DELETE FROM graph_edges")
+    for record_id, topic in topics.items():
+        ledger.insert("graph_nodes", id=record_id, topic=topic)
+    for first, second, weight in edges:
+        ledger.insert("graph_edges", first_id=first, second_id=second, weight=weight)
+
+
+def calls(ledger: Ledger, where: str, *values: object) -> list[Call]:
+    return [load(Call, row) for row in ledger.all(f"SELECT * FROM calls WHERE {where} ORDER BY rowid", *values)]
+
+
+def record_call(ledger: Ledger, call: Call, quoted: Iterable[str]) -> None:
+    """A call that quotes a record forgotten in the meantime is not kept."""
+    quoted = list(quoted)
+    with ledger.transaction():
+        gone = ("tombstones WHERE", "entries WHERE flagged IS NOT NULL AND", "cores WHERE flagged IS NOT NULL AND")
+        if not any(ledger.value(f"SELECT 1 FROM {rows} id {AMONG}", quoted) for rows in gone):
+            ledger.insert("calls", "REPLACE", **vars(call))
+            link_quotes(ledger, call.id, quoted)
+
+
+def expire_calls(ledger: Ledger, days: float) -> int:
+    with ledger.transaction():
+        old = ledger.column("DELETE FROM calls WHERE created_at < ? RETURNING id", now() - timedelta(days=days))
+        ledger.run(f"DELETE FROM quotes WHERE owner_id {AMONG}", old)
+    return len(old)

@@ -1,0 +1,1 @@
+"""Verdicts and explicit acts, and what they do to long-term memory."""

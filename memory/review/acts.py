@@ -1,0 +1,91 @@
+"""Explicit changes to long-term memory, which need no review. Each is an operation, so it can be undone."""
+
+from dataclasses import replace
+
+from ...base.errors import Refused
+from ..records import Core, Entry, Proposal, Source, cores, drafts, entries, intents
+from ..records.entries import Note
+from ..store import ids
+from ..store.admission import admit, admit_optional
+from ..store.ledger import AMONG, Ledger
+from . import effects
+
+
+def enact(ledger: Ledger, proposal: Proposal, act: str) -> Core:
+    with ledger.transaction():
+        operation = drafts.operation(ledger, drafts.insert(ledger, proposal, None))
+        return cores.get(ledger, str(effects.apply(ledger, operation, by=act).core_id))
+
+
+def _own_words(entry: Entry, rationale: str) -> Proposal:
+    return Proposal(
+        kind="verbatim" if entry.verbatim else "new_core",
+        content=entry.content,
+        topic=entry.topic,
+        scope=entry.scope,
+        paths=entry.paths,
+        sources=(Source(entry.id, entry.content),),
+        rationale=rationale,
+        worded_by="own words",
+    )
+
+
+def remember(ledger: Ledger, note: Note) -> tuple[Core, bool]:
+    """The core that says this, and whether it is new."""
+    content, paths = admit(note.content, "memory"), admit_optional(note.paths, "paths glob")
+    with ledger.transaction():
+        if known := cores.saying(ledger, content, note.scope, paths):
+            return known, False
+        entry = entries.get(ledger, entries.add(ledger, note))
+        return enact(ledger, _own_words(entry, "Stored at once on request."), "remember"), True
+
+
+def promote(ledger: Ledger, entry_id: str) -> Core:
+    with ledger.transaction():
+        return enact(ledger, _own_words(entries.free(ledger, entry_id), "Promoted on request."), "promote")
+
+
+def correct(ledger: Ledger, core_id: str, content: str) -> Core:
+    with ledger.transaction():
+        core = cores.current(ledger, core_id)
+        if core.content == content.strip():
+            raise Refused(f"Core {ids.short(core_id)} already says that.")
+        note = Note(content=content, topic=core.topic, scope=core.scope, paths=core.paths)
+        proposal = _own_words(entries.get(ledger, entries.add(ledger, note)), "Corrected on request.")
+        return enact(ledger, replace(proposal, kind="supersede", target_ids=(core_id,)), "correct")
+
+
+def move(ledger: Ledger, core_id: str, scope: str, paths: str | None) -> Core:
+    """The core's history moves with it."""
+    paths = admit_optional(paths, "paths glob")
+    with ledger.transaction():
+        core = cores.current(ledger, core_id)
+        if (core.scope, core.paths) == (scope, paths):
+            return core
+        if twin := cores.saying(ledger, core.content, scope, paths):
+            raise Refused(f"Core {ids.short(twin.id)} already says that there; forget one of the two.")
+        line = [core_id, *(earlier.id for earlier in cores.predecessors(ledger, core_id))]
+        ledger.run(f"UPDATE cores SET scope = ?, paths = ? WHERE id {AMONG}", scope, paths, line)
+        effects.make_stale(ledger, core_id, "moved")
+        return cores.get(ledger, core_id)
+
+
+def record_completed_intents(ledger: Ledger) -> int:
+    """The intent's id lives on in its entry's `extra`, so that a purge of either finds the other."""
+    with ledger.transaction():
+        completed = intents.select(ledger, "status = 'completed' AND flagged IS NULL")
+        for intent in completed:
+            assert intent.completed_at is not None
+            done = intent.completed_at.astimezone()
+            note = Note(
+                content=f"Done on {done.date()}: {intent.content}",
+                topic=intent.topic,
+                scope=intent.scope,
+                observed_at=done,
+                source="intent",
+                extra={"intent_id": intent.id},
+            )
+            entry = entries.get(ledger, entries.add(ledger, note))
+            enact(ledger, _own_words(entry, f"Intent {ids.short(intent.id)} was completed."), "intent")
+            ledger.update("intents", intent.id, status="recorded")
+        return len(completed)

@@ -1,0 +1,1 @@
+"""Finding records by meaning and by term."""

@@ -1,0 +1,218 @@
+"""Nearest neighbours by meaning: Chroma for what it has heard of, the ledger for the rest."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from ...base.files import write_text
+from ..store import ids
+from ..store.ledger import AMONG, Ledger
+from . import index_files
+from .chroma import Chroma, Shelf
+from .vectors import Embedder, Vectors
+
+FOLDER = index_files.FOLDER
+_STAMP = index_files.STAMP
+# Up to this many changes are searched straight from the ledger, so that a search need not write.
+_BACKLOG = 256
+_EMBEDDED_AT_ONCE = 512
+_FEW = 2000
+# The share of a sound graph that a search of all of it may still miss.
+_UNREACHABLE = 0.05
+
+Neighbours = list[tuple[str, float]]
+
+
+def _matrix(blobs: Iterable[bytes]) -> Vectors:
+    return np.array([np.frombuffer(blob, np.float32) for blob in blobs], np.float32)
+
+
+class Index:
+    """Between calls the client stays open only if `keep_open`, and only until another process writes."""
+
+    def __init__(self, ledger: Ledger, embedder: Embedder, *, keep_open: bool = False) -> None:
+        self._ledger, self.embedder, self.keep_open = ledger, embedder, keep_open
+        self._chroma: Chroma | None = None
+        self._opened_at: str | None = None
+        self._last_query: tuple[str, Vectors] | None = None
+        self._lock = threading.RLock()
+
+    def query_vector(self, query: str) -> Vectors:
+        """One request may search several tiers, so the last query's vector is kept."""
+        last = self._last_query
+        if last is None or last[0] != query:
+            last = self._last_query = query, self.embedder.embed([query])[0]
+        return last[1]
+
+    def is_small(self, shelf: Shelf) -> bool:
+        """Whether comparing with every record is quicker than loading Chroma."""
+        return not self._ledger.value(
+            "SELECT 1 FROM documents WHERE shelf = ? AND scope = ? LIMIT 1 OFFSET ?", *shelf, _FEW
+        )
+
+    def embed_missing(self) -> None:
+        name = self.embedder.name
+        while rows := self._ledger.all(
+            "SELECT number, content FROM documents WHERE embedder IS NULL OR embedder < ?1 OR embedder > ?1 LIMIT ?2",
+            name,
+            _EMBEDDED_AT_ONCE,
+        ):
+            vectors = self.embedder.embed([row["content"] for row in rows])
+            with self._ledger.transaction():
+                for row, vector in zip(rows, vectors, strict=True):
+                    self._ledger.run(
+                        "UPDATE documents SET embedder = ?, vector = ? WHERE number = ? AND content = ?",
+                        name,
+                        vector.tobytes(),
+                        *row,
+                    )
+
+    def vectors(self, record_ids: Iterable[str]) -> dict[str, Vectors]:
+        rows = self._ledger.all(
+            f"SELECT id, vector FROM documents WHERE id {AMONG} AND +embedder = ?", list(record_ids), self.embedder.name
+        )
+        return {row["id"]: np.frombuffer(row["vector"], np.float32) for row in rows}
+
+    def _put(self, chroma: Chroma, where: str, *values: object) -> None:
+        shelves = defaultdict(list)
+        query = f"SELECT id, shelf, scope, vector FROM documents WHERE +embedder = ? AND {where}"
+        for row in self._ledger.all(query, self.embedder.name, *values):
+            shelves[row["shelf"], row["scope"]].append(row)
+        for shelf, rows in shelves.items():
+            chroma.put(shelf, [row["id"] for row in rows], _matrix(row["vector"] for row in rows))
+
+    def _catch_up(self, folder: Path, *, anew: bool) -> None:
+        """The stamp is away while Chroma is written, so that a crash leaves an index that is rebuilt."""
+        changes = self._ledger.all("SELECT * FROM changes ORDER BY sequence")
+        self.embed_missing()
+        (folder / _STAMP).unlink(missing_ok=True)
+        if anew:
+            self.close()
+            index_files.discard(folder)
+            folder.mkdir(mode=0o700, exist_ok=True)
+        chroma = self._chroma = self._chroma or Chroma(folder)
+        if anew:
+            self._put(chroma, "1")
+        else:
+            touched: dict[Shelf, set[str]] = defaultdict(set)
+            for change in changes:
+                touched[change["shelf"], change["scope"]].add(change["id"])
+            for shelf, record_ids in touched.items():
+                chroma.remove(shelf, sorted(record_ids))
+            self._put(chroma, f"id {AMONG}", [change["id"] for change in changes])
+        self._opened_at = f"{self.embedder.name} {ids.new_id()} {index_files.fingerprint(folder)}"
+        with self._ledger.transaction():
+            self._ledger.run("DELETE FROM changes WHERE sequence <= ?", changes[-1]["sequence"] if changes else 0)
+            self._ledger.set_meta("index", self._opened_at)
+        write_text(folder / _STAMP, self._opened_at)
+        index_files.make_private(folder)
+
+    @contextmanager
+    def _opened(self, home: Path, backlog: int, *, anew: bool) -> Iterator[Chroma]:
+        folder = home / FOLDER
+        with self._lock, index_files.locked(home):
+            try:
+                stamp = (folder / _STAMP).read_text("utf-8", "replace") if (folder / _STAMP).is_file() else ""
+                if stamp != self._opened_at or (self._chroma and not self._chroma.is_open):
+                    self.close()
+                anew = anew or stamp != self._ledger.meta("index") or stamp.split(" ")[0] != self.embedder.name
+                anew = anew or not index_files.is_untouched(folder, stamp)
+                if anew or self._ledger.value("SELECT count(*) FROM changes") > backlog:
+                    self._catch_up(folder, anew=anew)
+                elif self._chroma is None:
+                    self._chroma, self._opened_at = Chroma(folder), stamp
+                assert self._chroma is not None
+                yield self._chroma
+            finally:
+                if not self.keep_open:
+                    self.close()
+
+    @contextmanager
+    def _surviving_damage(self) -> Iterator[None]:
+        """A damaged index fails in many ways, Rust panics among them. The ledger can always answer."""
+        try:
+            yield
+        except (KeyboardInterrupt, SystemExit):
+            raise
+        except BaseException:  # noqa: BLE001
+            self.close()
+
+    def _check_nothing_missing(self, shelf: Shelf, found: list[str]) -> None:
+        """Chroma starts afresh without a word when its files are gone, so a short answer is checked."""
+        missing = self._ledger.value(
+            f"SELECT count(*) FROM documents WHERE shelf = ? AND scope = ? AND NOT id {AMONG} "
+            "AND id NOT IN (SELECT id FROM changes)",
+            *shelf,
+            found,
+        )
+        if missing > _UNREACHABLE * len(found):
+            raise LookupError("The index lacks records that it was told of.")
+
+    def _indexed(
+        self, vectors: Vectors, shelves: Sequence[Shelf], limit: int
+    ) -> tuple[list[set[str]], list[str]] | None:
+        """Each vector's candidates in Chroma, and the ids that it has not heard of. None if it is of no use."""
+        if self._ledger.home is None or not self.embedder.knows_meaning:
+            return None
+        for anew in (False, True):
+            with self._surviving_damage(), self._opened(self._ledger.home, _BACKLOG, anew=anew) as chroma:
+                changes = self._ledger.all("SELECT id, shelf, scope FROM changes")
+                found: list[set[str]] = [set() for _ in vectors]
+                for shelf in shelves:
+                    outdated = len({change["id"] for change in changes if tuple(change)[1:] == shelf})
+                    answers = chroma.nearest(shelf, vectors, limit + outdated)
+                    if len(shortest := min(answers, key=len)) < limit + outdated:
+                        self._check_nothing_missing(shelf, shortest)
+                    for mine, more in zip(found, answers, strict=True):
+                        mine.update(more)
+                return found, [change["id"] for change in changes]
+        return None
+
+    def nearest(
+        self, vectors: Vectors, shelves: Sequence[Shelf], limit: int, *, exact: bool = False
+    ) -> list[Neighbours]:
+        """For each vector, the closest records on these shelves with their cosine similarity, best first.
+
+        With `exact`, every record is compared and Chroma is left alone.
+        """
+        on_shelf = "FROM documents WHERE shelf = ? AND scope = ?"
+        shelves = [shelf for shelf in shelves if self._ledger.value(f"SELECT 1 {on_shelf} LIMIT 1", *shelf)]
+        if not shelves or not len(vectors):
+            return [[] for _ in vectors]
+        self.embed_missing()
+        candidates, unheard = (None if exact else self._indexed(vectors, shelves, limit)) or (
+            [set() for _ in vectors],
+            [i for shelf in shelves for i in self._ledger.column(f"SELECT id {on_shelf}", *shelf)],
+        )
+        rows = self._ledger.all(
+            f"SELECT id, shelf, scope, vector FROM documents WHERE id {AMONG} AND +embedder = ? ORDER BY number",
+            list(set(unheard).union(*candidates)),
+            self.embedder.name,
+        )
+        rows = [row for row in rows if (row["shelf"], row["scope"]) in shelves]
+        places, matrix = {row["id"]: i for i, row in enumerate(rows)}, _matrix(row["vector"] for row in rows)
+        always = {places[i] for i in unheard if i in places}
+        answers: list[Neighbours] = []
+        for vector, mine in zip(vectors, candidates, strict=True):
+            among = sorted(always.union(places[i] for i in mine if i in places))
+            scores = matrix[among] @ vector if among else np.zeros(0)
+            answers.append(
+                [(rows[among[i]]["id"], float(scores[i])) for i in np.argsort(-scores, kind="stable")[:limit]]
+            )
+        return answers
+
+    def refresh(self) -> None:
+        """Tell Chroma of every change. If that fails, the next search rebuilds it."""
+        if self._ledger.home and self.embedder.knows_meaning and self._ledger.value("SELECT 1 FROM changes LIMIT 1"):
+            with self._surviving_damage(), self._opened(self._ledger.home, 0, anew=False):
+                pass
+
+    def close(self) -> None:
+        with self._lock:
+            chroma, self._chroma, self._opened_at = self._chroma, None, None
+            if chroma:
+                chroma.close()

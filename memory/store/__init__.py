@@ -1,0 +1,1 @@
+"""The ledger: its file, schema, rows and ids."""

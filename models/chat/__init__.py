@@ -1,0 +1,1 @@
+"""Chat models: a GGUF file, or a server."""

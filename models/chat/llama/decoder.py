@@ -1,0 +1,147 @@
+"""A loaded GGUF model: choices read from its logits, and replies written under a grammar."""
+
+import json
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+
+import llama_cpp
+import numpy as np
+from jinja2 import TemplateError
+from llama_cpp.llama_chat_format import Jinja2ChatFormatter
+from pydantic import BaseModel
+
+from ....base.errors import ModelError, PromptTooLong
+from ...boundary import Messages, Reply
+from .chat import chat_tokens, without_system_role
+from .context import BATCH, Context, shared_length
+from .grammar import Grammar, opening
+
+GUESSED_TOKENS = 11
+# A wrong guess costs its reading, so only this much of a likely reply is tried at once.
+LIKELY_TOKENS = 48
+
+
+def _guess(written: Sequence[int], source: Sequence[int], room: int) -> list[int]:
+    """What followed the last few written tokens in the source: a statement mostly copies its note."""
+    for length in (3, 2, 1):
+        tail = list(written[-length:])
+        for start in range(len(source) - length if len(tail) == length else 0):
+            if source[start : start + length] == tail:
+                return list(source[start + length :][: min(room, GUESSED_TOKENS, 4 * length - 1)])
+    return []
+
+
+def _is_complete(text: str) -> bool:
+    try:
+        return text.rstrip().endswith("}") and isinstance(json.loads(text, strict=False), dict)
+    except ValueError:
+        return False
+
+
+class Decoder:
+    def __init__(self, path: Path, fingerprint: str, *, threads: int, gpu_layers: int, context_tokens: int) -> None:
+        try:
+            self._llama = llama_cpp.Llama(
+                str(path),
+                n_ctx=context_tokens,
+                n_batch=BATCH,
+                n_threads=threads,
+                n_threads_batch=threads,
+                n_gpu_layers=gpu_layers,
+                verbose=False,
+            )
+        except (ValueError, RuntimeError, TemplateError) as error:
+            raise ModelError(
+                f"llama.cpp cannot load {path}: it is damaged, too new for this build or too large for the "
+                "memory; fetch it again or choose another --model."
+            ) from error
+        logging.getLogger("llama-cpp-python").setLevel(logging.CRITICAL + 1)
+        template = self._llama.metadata.get("tokenizer.chat_template")
+        if not template:
+            raise ModelError(f"{path} has no chat template; choose an instruction-tuned model.")
+        start, end = (
+            self._text([token]) if token >= 0 else "" for token in (self._llama.token_bos(), self._llama.token_eos())
+        )
+        self._formatter = Jinja2ChatFormatter(template, eos_token=end, bos_token=start)
+        vocabulary = llama_cpp.llama_model_get_vocab(self._llama.model)
+        assert vocabulary is not None
+        self._vocabulary, self._context = vocabulary, Context(self._llama, fingerprint)
+
+    def _text(self, tokens: list[int]) -> str:
+        return self._llama.detokenize(tokens, special=True).decode(errors="replace")
+
+    def _tokenize(self, text: str, special: bool = False) -> list[int]:
+        return self._llama.tokenize(text.encode(), add_bos=False, special=special)
+
+    def _render(self, messages: Messages) -> str:
+        for chat in (messages, without_system_role(messages)):
+            try:
+                turns = [{"role": role, "content": text} for role, text in chat]
+                return self._formatter(messages=turns, enable_thinking=False).prompt  # type: ignore[arg-type]
+            except (TemplateError, ValueError) as error:
+                failure = error
+        raise ModelError(f"The model's chat template refused the prompt: {failure}")
+
+    def _chat(self, messages: Messages) -> list[int]:
+        tokens, start = chat_tokens(messages, self._render, self._tokenize), self._llama.token_bos()
+        wants_start = llama_cpp.llama_vocab_get_add_bos(self._vocabulary) and tokens[0] != start
+        return [start, *tokens] if wants_start else tokens
+
+    def _unread(self, messages: Messages, fixed: int, lead: list[int], reply_tokens: int) -> list[int]:
+        prompt = self._chat(messages) + lead
+        if len(prompt) + reply_tokens > self._llama.n_ctx():
+            raise PromptTooLong(
+                f"The prompt and its reply need {len(prompt) + reply_tokens} tokens, but the context holds "
+                f"{self._llama.n_ctx()}; shorten the note or raise the context_tokens setting."
+            )
+        prefix = self._chat([*messages[:fixed], ("user", "")]) if fixed else []
+        return self._context.prepare(prompt, min(shared_length(prefix, prompt), len(prompt) - 1))
+
+    def choose(self, messages: Messages, options: Sequence[str], fixed: int) -> Reply:
+        unread = self._unread(messages, fixed, [], 1)
+        (logits,) = self._context.extend(unread, outputs=1)
+        scores = logits[[self._tokenize(option)[0] for option in options]]
+        chances = tuple((scores - np.logaddexp.reduce(scores)).tolist())
+        return Reply(options[int(scores.argmax())], chances, tokens_read=len(unread))
+
+    def _generate(
+        self, unread: list[int], grammar: Grammar, likely: list[int], source: list[int], limit: int
+    ) -> Iterator[int]:
+        """Greedy decoding. Guessed tokens are checked in one batch and kept only while the model agrees."""
+        written: list[int] = []
+        while len(written) < limit:
+            room = (limit - len(written) - 1) * self._context.can_rewind
+            # Nothing follows the last token, so it need not be read.
+            ahead = likely[len(written) : -1] if likely[: len(written)] == written else []
+            guess = ahead[: min(room, LIKELY_TOKENS)] or _guess(written, likely + source, room)
+            settled = len(self._context.tokens) + len(unread)
+            for agreed, logits in enumerate(self._context.extend(unread + guess, outputs=len(guess) + 1)):
+                written.append(grammar.pick(logits))
+                yield written[-1]
+                if guess[agreed : agreed + 1] != written[-1:]:
+                    break
+            kept = [*self._context.tokens[: settled + agreed], written[-1]]
+            self._context.rewind(settled + agreed)
+            unread = kept[len(self._context.tokens) :]
+
+    def write(self, messages: Messages, shape: type[BaseModel], max_tokens: int, fixed: int, likely: str) -> Reply:
+        lead = self._tokenize(opening(shape))
+        if self._text(lead) != opening(shape):  # This tokenizer adds a space, which the grammar forbids.
+            lead = []
+        unread = self._unread(messages, fixed, lead, max_tokens)
+        source = self._tokenize(messages[-1][1]) + self._tokenize('"}')
+        reply, finished = list(lead), False
+        with closing(Grammar(self._vocabulary, shape)) as grammar:
+            for token in lead:
+                grammar.accept(token)
+            for token in self._generate(unread, grammar, self._tokenize(likely)[len(lead) :], source, max_tokens):
+                reply.append(token)
+                if finished := _is_complete(self._text(reply)):
+                    break
+        return Reply(self._text(reply), (), finished, len(unread), len(reply) - len(lead))
+
+    def close(self) -> None:
+        self._context.close()
+        self._llama.close()

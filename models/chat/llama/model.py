@@ -1,0 +1,60 @@
+"""The `ChatModel` for a GGUF file."""
+
+import hashlib
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pydantic import BaseModel
+
+from ....base.errors import ModelError
+from ...boundary import Messages, Reply
+
+if TYPE_CHECKING:
+    from .decoder import Decoder
+
+_SAMPLED_BYTES = 1 << 22
+
+
+class GgufModel:
+    """Checks the file at once, but loads it only when asked something: a quiet night loads nothing."""
+
+    parallel = 1
+
+    def __init__(self, path: Path, name: str, *, threads: int, gpu_layers: int, context_tokens: int) -> None:
+        self.name, self._path = name, path
+        self._options = {"threads": threads, "gpu_layers": gpu_layers, "context_tokens": context_tokens}
+        try:
+            size = path.stat().st_size
+            with path.open("rb") as file:
+                head = file.read(_SAMPLED_BYTES)
+                file.seek(max(0, size - _SAMPLED_BYTES))
+                self.fingerprint = hashlib.sha256(head + file.read() + b"%d" % size).hexdigest()[:16]
+        except OSError as error:
+            raise ModelError(f"Cannot read the model {path}: {error.strerror}.") from error
+        if not head.startswith(b"GGUF"):
+            raise ModelError(f"{path} is not a GGUF model file; fetch it again or choose another --model.")
+
+    @cached_property
+    def _decoder(self) -> "Decoder":
+        try:
+            from .decoder import Decoder
+        except (ImportError, OSError, RuntimeError) as error:
+            raise ModelError(
+                f"llama-cpp-python cannot be loaded ({error}); install it with "
+                "`python -m pip install --force-reinstall llama-cpp-python`, or sleep with `--model none`."
+            ) from error
+        return Decoder(self._path, self.fingerprint, **self._options)
+
+    def choose(self, messages: Messages, options: Sequence[str], *, fixed: int = 0) -> Reply:
+        return self._decoder.choose(messages, options, fixed)
+
+    def write(
+        self, messages: Messages, shape: type[BaseModel], max_tokens: int, *, fixed: int = 0, likely: str = ""
+    ) -> Reply:
+        return self._decoder.write(messages, shape, max_tokens, fixed, likely)
+
+    def close(self) -> None:
+        if decoder := self.__dict__.pop("_decoder", None):
+            decoder.close()

@@ -1,0 +1,1 @@
+"""Models by name: listing, fetching and converting them."""

@@ -1,0 +1,1 @@
+"""The encoder that answers closed questions."""

@@ -1,0 +1,1 @@
+"""Putting questions to the models, and weighing their answers."""

@@ -1,0 +1,139 @@
+"""Every question to a model goes through here: it is recorded, and never asked twice."""
+
+import hashlib
+import json
+import re
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from ...base.times import now
+from ...memory.records import Call, sleeps
+from ...memory.records.drafts import link_quotes
+from ...memory.store.ledger import Ledger
+from ...models.boundary import ChatModel, Question, Reply, SecondOpinion
+from ...prompts.loader import Prompt, Prompts
+
+Shape = TypeVar("Shape", bound=BaseModel)
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Case = tuple[tuple[str, ...], Iterable[str]]
+"""The texts of a question, and the ids of the records that they come from."""
+
+# Answers are saved this often, so that an interrupted sleep loses little.
+_OPINIONS_AT_ONCE = 32
+_COUNTING = threading.Lock()
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
+
+
+def parse_reply(text: str, shape: type[Shape]) -> Shape | None:
+    """A server that ignores the grammar may wrap its JSON in thoughts, fences or chatter."""
+    text = text.rpartition("</think>")[2]
+    for opening in re.finditer(r"\{", text):
+        try:
+            return shape.model_validate(json.JSONDecoder(strict=False).raw_decode(text, opening.start())[0])
+        except (ValueError, ValidationError, RecursionError):
+            continue
+    return None
+
+
+@dataclass
+class Asker:
+    ledger: Ledger
+    chat: ChatModel
+    opinion: SecondOpinion | None
+    prompts: Prompts
+    sleep_id: str | None = None
+    spent: Counter[str] = field(default_factory=Counter)
+    """Calls and tokens, not counting answers that were already on record."""
+
+    def each(self, work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+        """The results in order, from as many items at once as the chat model takes."""
+        if self.chat.parallel == 1:
+            yield from map(work, items)
+            return
+        with ThreadPoolExecutor(self.chat.parallel) as pool:
+            yield from pool.map(work, items)
+
+    def _recalled(self, key: str, quoted: Iterable[str]) -> Any:
+        reply = self.ledger.value("SELECT reply FROM calls WHERE id = ?", key)
+        if reply is not None:
+            link_quotes(self.ledger, key, quoted)
+        return reply and json.loads(reply)
+
+    def _record(self, key: str, quoted: Iterable[str], prompt: object, reply: object, **columns: Any) -> None:
+        asked, answered = (json.dumps(value, ensure_ascii=False) for value in (prompt, reply))
+        call = Call(id=key, sleep_id=self.sleep_id, prompt=asked, reply=answered, created_at=now(), **columns)
+        sleeps.record_call(self.ledger, call, quoted)
+
+    def _chat(self, prompt: Prompt, request: object, quoted: Iterable[str], ask: Callable[[], Reply]) -> Reply:
+        key = _digest(self.chat.fingerprint, prompt.messages, request)
+        if known := self._recalled(key, quoted):
+            return Reply(known["text"], tuple(known["log_probabilities"]), known["finished"])
+        started, reply = time.monotonic(), ask()
+        with _COUNTING:
+            self.spent.update(calls=1, tokens_read=reply.tokens_read, tokens_written=reply.tokens_written)
+        self._record(
+            key,
+            quoted,
+            prompt.messages,
+            {"text": reply.text, "log_probabilities": reply.log_probabilities, "finished": reply.finished},
+            template=prompt.template,
+            version=prompt.version,
+            model=self.chat.name,
+            tokens_read=reply.tokens_read,
+            tokens_written=reply.tokens_written,
+            seconds=time.monotonic() - started,
+        )
+        return reply
+
+    def choose(self, template: str, options: Sequence[str], quoted: Iterable[str], **values: Any) -> tuple[float, ...]:
+        """The log-probability of each option."""
+        prompt = self.prompts.render(template, **values)
+        reply = self._chat(
+            prompt, options, quoted, lambda: self.chat.choose(prompt.messages, options, fixed=prompt.fixed)
+        )
+        return reply.log_probabilities
+
+    def write(
+        self, template: str, shape: type[Shape], max_tokens: int, quoted: Iterable[str], copies: str = "", **values: Any
+    ) -> Shape | str:
+        """The reply, or a sentence on why it is of no use. `copies` is what its one field will probably say."""
+        prompt = self.prompts.render(template, **values)
+        request = (list(shape.model_fields), max_tokens)
+        likely = copies and json.dumps(dict.fromkeys(shape.model_fields, copies), ensure_ascii=False)
+        ask = partial(self.chat.write, prompt.messages, shape, max_tokens, fixed=prompt.fixed, likely=likely)
+        reply = self._chat(prompt, request, quoted, ask)
+        if not reply.finished:
+            return "It was cut off."
+        return parse_reply(reply.text, shape) or "It was not the JSON that was asked for."
+
+    def opine(self, question: Question, cases: Sequence[Case]) -> list[tuple[float, ...]]:
+        """The second opinion's log-probabilities for each case."""
+        assert self.opinion is not None
+        keys = [_digest(self.opinion.fingerprint, question, texts) for texts, _ in cases]
+        with self.ledger.transaction():
+            answers = [self._recalled(key, quoted) for key, (_, quoted) in zip(keys, cases, strict=True)]
+        unasked = sorted((i for i, answer in enumerate(answers) if not answer), key=lambda i: len("".join(cases[i][0])))
+        for start in range(0, len(unasked), _OPINIONS_AT_ONCE):
+            batch, started = unasked[start : start + _OPINIONS_AT_ONCE], time.monotonic()
+            fresh = self.opinion.answer(question, [cases[i][0] for i in batch])
+            with _COUNTING:
+                self.spent.update(opinions=len(batch))
+            cost = {"seconds": (time.monotonic() - started) / len(batch), "tokens_read": 0, "tokens_written": 0}
+            about = {"template": question, "version": self.opinion.fingerprint[:8], "model": self.opinion.name}
+            with self.ledger.transaction():
+                for i, answer in zip(batch, fresh, strict=True):
+                    answers[i] = answer
+                    self._record(keys[i], cases[i][1], cases[i][0], answer, **about, **cost)
+        return [tuple(answer) for answer in answers]

@@ -1,0 +1,76 @@
+"""The closed questions, put to the cheap signals first and to the chat model only when those are unsure."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from . import signals
+from .asker import Asker
+from .weights import Signals, Weights, variant
+
+Closed = Literal["relation", "lasting"]
+
+
+@dataclass(frozen=True)
+class Query:
+    question: Closed
+    texts: tuple[str, ...]
+    """(later, earlier), or (note,)."""
+    quoted: tuple[str, ...]
+    similarity: float = 0.0
+
+    @property
+    def answers(self) -> tuple[str, ...]:
+        return signals.RELATIONS if self.question == "relation" else signals.LASTING
+
+    def plain_signals(self) -> Signals:
+        if self.question == "relation":
+            return signals.of_pair(self.texts[0], self.texts[1], self.similarity)
+        return signals.of_note(self.texts[0])
+
+
+@dataclass(frozen=True)
+class Finding:
+    chances: dict[str, float]
+    signals: Signals
+
+    @property
+    def answer(self) -> str:
+        return max(self.chances, key=lambda answer: self.chances[answer])
+
+
+def opinions(asker: Asker, queries: Sequence[Query]) -> list[Signals]:
+    """The queries are all of one question."""
+    if not queries or asker.opinion is None:
+        return [{} for _ in queries]
+    answers = asker.opine(queries[0].question, [(query.texts, query.quoted) for query in queries])
+    return [signals.from_model("opinion", queries[0].answers, answer) for answer in answers]
+
+
+def vote(asker: Asker, query: Query) -> Signals:
+    template, options = signals.VOTES[query.question]
+    variables = ("later", "earlier") if query.question == "relation" else ("note",)
+    answer = asker.choose(template, options, query.quoted, **dict(zip(variables, query.texts, strict=True)))
+    return signals.from_model("vote", query.answers, answer)
+
+
+@dataclass(frozen=True)
+class Panel:
+    asker: Asker
+    weights: Callable[[], Weights]
+    """Called when first needed, as it may have to calibrate the model."""
+    may_vote: bool
+
+    def _weigh(self, query: Query, found: Signals, *, voted: bool) -> Finding:
+        name = variant(query.question, opinion=self.asker.opinion is not None, vote=voted)
+        return Finding(self.weights().regressions[name].chances(found), found)
+
+    def decide(self, queries: Sequence[Query]) -> list[Finding]:
+        findings = []
+        for query, opinion in zip(queries, opinions(self.asker, queries), strict=True):
+            finding = self._weigh(query, query.plain_signals() | opinion, voted=False)
+            sure_enough = self.weights().ask_below[query.question] if opinion else 1.0
+            if self.may_vote and finding.chances[finding.answer] < sure_enough:
+                finding = self._weigh(query, finding.signals | vote(self.asker, query), voted=True)
+            findings.append(finding)
+        return findings

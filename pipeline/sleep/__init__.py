@@ -1,0 +1,1 @@
+"""The sleep: `run`, and one module a stage."""

@@ -1,0 +1,133 @@
+"""Stage 2: the topic graph of tonight's claims and the cores near them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import networkx as nx
+import numpy as np
+
+from ...base.text.terms import content_terms, identifiers, names
+from ...memory.records import cores
+from ...memory.search.by_terms import term_scores
+from ...memory.search.vectors import Vectors
+from ..night import Claim, Night, Node, record_of, text_of
+from .gather import Batch
+
+_NEIGHBOURS = 8
+_CORES_BY_MEANING, _CORES_BY_NAME = 5, 2
+_LEAST_EDGE = 0.25
+_TOPIC_EDGE = 0.4
+_RARE = 6
+_ROWS_AT_ONCE = 512
+_WORD_WEIGHT, _NAME_WEIGHT, _TOPIC_WEIGHT = 0.25, 0.1, 0.06
+
+
+def _named(text: str) -> frozenset[str]:
+    return frozenset(map(str.casefold, identifiers(text) | names(text)))
+
+
+def _topics(node: Node) -> frozenset[str]:
+    return content_terms(record_of(node).topic or "")
+
+
+@dataclass
+class TopicGraph:
+    """The graph's vertices are positions in `nodes`."""
+
+    nodes: list[Node]
+    vectors: Vectors
+    graph: nx.Graph
+
+    def __post_init__(self) -> None:
+        self._places = {id(node): place for place, node in enumerate(self.nodes)}
+        close = nx.subgraph_view(self.graph, filter_edge=lambda a, b: self.graph[a][b]["weight"] >= _TOPIC_EDGE)
+        communities = nx.community.louvain_communities(nx.Graph(close), seed=0)
+        ordered = sorted(communities, key=lambda members: (-len(members), min(members)))
+        self.topics = {place: topic for topic, members in enumerate(ordered) for place in members}
+
+    def vector(self, node: Node) -> Vectors:
+        found: Vectors = self.vectors[self._places[id(node)]]
+        return found
+
+    def similarity(self, first: Node, second: Node) -> float:
+        return float(self.vector(first) @ self.vector(second))
+
+    def topic(self, node: Node) -> int:
+        return self.topics[self._places[id(node)]]
+
+    def neighbours(self, node: Node) -> list[tuple[Node, float]]:
+        """Strongest edge first."""
+        edges = self.graph[self._places[id(node)]]
+        return [(self.nodes[p], edges[p]["weight"]) for p in sorted(edges, key=lambda p: (-edges[p]["weight"], p))]
+
+
+def _nearby_cores(night: Night, batch: Batch, claims: Sequence[Claim], vectors: Vectors) -> list[list[str]]:
+    shelves = [("current", batch.scope)]
+    nearest = night.index.nearest(vectors, shelves, _CORES_BY_MEANING, exact=night.index.is_small(shelves[0]))
+    found = [[i for i, _ in near] for near in nearest]
+    for claim, mine in zip(claims, found, strict=True):
+        if night.uses("graph") and len(mine) == _CORES_BY_MEANING and (named := _named(claim.text)):
+            scores = term_scores(night.ledger, " ".join(sorted(named)), shelves)
+            mine += sorted(scores, key=lambda i: -scores[i])[:_CORES_BY_NAME]
+    return found
+
+
+def _likest(vectors: Vectors, count: int) -> Iterator[tuple[int, int]]:
+    """Each of the first `count` rows with its nearest rows, and with its nearest earlier rows."""
+    for start in range(0, count, _ROWS_AT_ONCE):
+        for row, scores in enumerate(vectors[start : min(count, start + _ROWS_AT_ONCE)] @ vectors.T, start):
+            for among in (scores, scores[:row]):
+                most = min(_NEIGHBOURS, len(among))
+                yield from ((row, int(other)) for other in np.argpartition(-among, most - 1)[:most] if most)
+
+
+def _sharing_a_rare_term(nodes: Sequence[Node]) -> Iterator[tuple[int, int]]:
+    holders = defaultdict(list)
+    for place, node in enumerate(nodes):
+        for term in _named(text_of(node)) | {f"topic {topic}" for topic in _topics(node)}:
+            holders[term].append(place)
+    yield from ((a, b) for places in holders.values() if len(places) <= _RARE for a in places for b in places)
+
+
+def _bonus(first: Node, second: Node) -> float:
+    a, b = content_terms(text_of(first)), content_terms(text_of(second))
+    return (
+        _WORD_WEIGHT * len(a & b) / max(2, min(len(a), len(b)))
+        + _NAME_WEIGHT * bool(_named(text_of(first)) & _named(text_of(second)))
+        + _TOPIC_WEIGHT * bool(_topics(first) & _topics(second))
+    )
+
+
+def embed(night: Night, nodes: Sequence[Node]) -> Vectors:
+    night.index.embed_missing()
+    stored = night.index.vectors(record_of(node).id for node in nodes)
+    known = {
+        text_of(n): stored[record_of(n).id]
+        for n in nodes
+        if text_of(n) == record_of(n).content and record_of(n).id in stored
+    }
+    missing = list({text_of(node): None for node in nodes if text_of(node) not in known})
+    known.update(zip(missing, night.index.embedder.embed(missing), strict=True))
+    return np.array([known[text_of(node)] for node in nodes], np.float32)
+
+
+def build(night: Night, batch: Batch, claims: Sequence[Claim], waiting: Sequence[Node]) -> TopicGraph:
+    """`claims` are oldest first. `waiting` is what unreviewed operations rest on and aim at."""
+    vectors = embed(night, claims)
+    nearby = _nearby_cores(night, batch, claims, vectors)
+    wanted = {i for mine in nearby for i in mine} - {record_of(node).id for node in waiting}
+    others = [*waiting, *(core for core in cores.by_ids(night.ledger, wanted) if core.paths == batch.paths)]
+    nodes: list[Node] = [*claims, *others]
+    vectors = np.concatenate([vectors, embed(night, others)]) if others else vectors
+    places = {node.id: place for place, node in enumerate(nodes) if not isinstance(node, Claim)}
+    pairs = {(row, places[i]) for row, mine in enumerate(nearby) for i in mine if i in places}
+    pairs.update(_likest(vectors, len(claims)))
+    if night.uses("graph"):
+        pairs.update(_sharing_a_rare_term(nodes))
+    graph = nx.empty_graph(len(nodes))
+    for a, b in sorted({(min(pair), max(pair)) for pair in pairs if pair[0] != pair[1]}):
+        weight = float(vectors[a] @ vectors[b]) + (_bonus(nodes[a], nodes[b]) if night.uses("graph") else 0)
+        if weight >= _LEAST_EDGE:
+            graph.add_edge(a, b, weight=weight)
+    return TopicGraph(nodes, vectors, graph)

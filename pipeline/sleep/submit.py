@@ -1,0 +1,153 @@
+"""Stage 7: tonight's operations go into the queue, and every gathered entry gets its outcome."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from ...base.errors import InvalidInput, NotFound, Refused
+from ...memory.records import Brief, Decision, Draft, Proposal, conflicts, cores, drafts, entries, sleeps
+from ...memory.store import ids
+from ..night import Claim, Fact, Night, record_of
+from .graph import TopicGraph
+
+
+@dataclass
+class Plan:
+    """What the stages made of one batch."""
+
+    claims: list[Claim]
+    briefs: list[Brief]
+    graph: TopicGraph | None = None
+    proposals: dict[Fact, Proposal] = field(default_factory=dict)
+
+
+def _obstacle(night: Night, fact: Fact, proposal: Proposal) -> str | None:
+    """Reviews go on while the model thinks, so what the operation was drafted against is checked again."""
+    ledger, changed = night.ledger, "Memory changed while it was being drafted; the next sleep takes it up."
+    try:
+        drafts.validate(ledger, proposal)
+    except (Refused, NotFound):
+        return changed
+    try:
+        drafts.admitted(ledger, proposal)
+    except (Refused, InvalidInput) as error:
+        return str(error)
+    fresh = entries.by_ids(ledger, (claim.entry.id for claim in fact.claims))
+    marks = {claim.entry.id: (claim.entry.status, claim.entry.verbatim) for claim in fact.claims}
+    if (
+        (fact.core and cores.get(ledger, fact.core.id).version != fact.core.version)
+        or (fact.pending and not drafts.operations(ledger, "operations.id = ? AND status = 'pending'", fact.pending.id))
+        or any(marks[entry.id] != (entry.status, entry.verbatim) for entry in fresh)
+    ):
+        return changed
+    return None
+
+
+def _queue(night: Night, proposals: dict[Fact, Proposal]) -> tuple[list[Draft], dict[Fact, str]]:
+    """One draft, unless new evidence reached a redrafted operation: that keeps its chain and attempt."""
+    groups: dict[tuple[str | None, int, bool], list[Fact]] = defaultdict(list)
+    for fact in proposals:
+        if fact.pending and fact.pending.attempt > 1:
+            chain_id = night.ledger.value("SELECT chain_id FROM drafts WHERE id = ?", fact.pending.draft_id)
+            groups[chain_id, fact.pending.attempt, fact.pending.terminal].append(fact)
+        else:
+            groups[None, 1, night.settings.max_attempts == 1].append(fact)
+    submitted = []
+    operation_ids: dict[Fact, str] = {}
+    for (chain_id, attempt, terminal), facts in groups.items():
+        draft = drafts.submit(
+            night.ledger,
+            [proposals[fact] for fact in facts],
+            source="sleep",
+            attempt=attempt,
+            terminal=terminal,
+            chain_id=chain_id,
+            sleep_id=night.sleep_id,
+        )
+        operation_ids.update(zip(facts, (operation.id for operation in draft.operations), strict=True))
+        submitted.append(draft)
+    return submitted, operation_ids
+
+
+def _decisions(plans: Sequence[Plan], operation_ids: dict[Fact, str]) -> list[Decision]:
+    drafted = {claim: operation_id for fact, operation_id in operation_ids.items() for claim in fact.claims}
+    by_entry = defaultdict(list)
+    for plan in plans:
+        for claim in plan.claims:
+            by_entry[claim.entry.id].append(claim)
+    decisions = []
+    for entry_id, claims in by_entry.items():
+        signals = {name: round(value, 3) for name, value in claims[0].signals.items()}
+        if named := [ids.short(drafted[claim]) for claim in claims if claim in drafted]:
+            decisions.append(
+                Decision(
+                    entry_id=entry_id,
+                    outcome="drafted",
+                    reason=f"It is in operation {', '.join(named)}.",
+                    signals=signals,
+                )
+            )
+        elif failure := next(filter(None, (claim.failed for claim in claims)), None):
+            decisions.append(Decision(entry_id=entry_id, outcome="failed", reason=failure, signals=signals))
+        elif all(claim.left for claim in claims):
+            decisions.append(Decision(entry_id=entry_id, outcome="left", reason=str(claims[0].left), signals=signals))
+    return decisions
+
+
+def _whole_entries_only(plans: Sequence[Plan], proposals: dict[Fact, Proposal]) -> None:
+    """An entry whose second fact failed or was not reached must not be used up by its first."""
+    while True:
+        drafted = {claim for fact in proposals for claim in fact.claims}
+        unfinished = {c.entry.id: c.failed for plan in plans for c in plan.claims if c not in drafted and not c.left}
+        blocked = [fact for fact in proposals if any(claim.entry.id in unfinished for claim in fact.claims)]
+        if not blocked:
+            return
+        for fact in blocked:
+            del proposals[fact]
+            failure = next(filter(None, (unfinished.get(claim.entry.id) for claim in fact.claims)), None)
+            for claim in fact.claims:
+                claim.failed = failure and f"It shares a fact with an entry that failed. {failure}"
+
+
+def _save_graphs(night: Night, graphs: Sequence[TopicGraph]) -> None:
+    topics: dict[str, int] = {}
+    edges: list[tuple[str, str, float]] = []
+    for graph in graphs:
+        names, first = [record_of(node).id for node in graph.nodes], max(topics.values(), default=-1) + 1
+        topics |= {names[place]: first + topic for place, topic in graph.topics.items()}
+        edges += [(names[a], names[b], w) for a, b, w in graph.graph.edges(data="weight") if names[a] != names[b]]
+    sleeps.save_graph(night.ledger, topics, edges)
+
+
+def submit(night: Night, plans: Sequence[Plan]) -> tuple[list[Draft], list[Decision]]:
+    ledger = night.ledger
+    with ledger.transaction():
+        proposals = {}
+        for plan in plans:
+            for fact, drafted in plan.proposals.items():
+                proposal = drafts.defused(ledger, drafted)
+                if obstacle := _obstacle(night, fact, proposal):
+                    for claim in fact.claims:
+                        claim.failed = obstacle
+                else:
+                    proposals[fact] = proposal
+        _whole_entries_only(plans, proposals)
+        submitted, operation_ids = _queue(night, proposals)
+        for fact, operation_id in operation_ids.items():
+            for other, chance in fact.doubts:
+                if (
+                    side := operation_ids.get(other)
+                    or (other.pending and other.pending.id)
+                    or (other.core and other.core.id)
+                ):
+                    conflicts.flag(ledger, operation_id, side, chance)
+        decisions = _decisions(plans, operation_ids)
+        for decision in decisions:
+            sleeps.decide(ledger, str(night.sleep_id), decision)
+        if graphs := [plan.graph for plan in plans if plan.graph]:
+            _save_graphs(night, graphs)
+        chain_id = submitted[-1].chain_id if submitted else night.sleep_id
+        for brief in {brief.id: brief for plan in plans for brief in plan.briefs if not brief.chain_id}.values():
+            if submitted or (not night.is_over and all(d.outcome != "failed" for d in decisions)):
+                ledger.update("briefs", brief.id, chain_id=chain_id)
+    return submitted, decisions

@@ -1,0 +1,196 @@
+"""What routes and tools share: finding a record or a project, and what an assistant may do."""
+
+import copy
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Literal
+
+from ..api import Core, Entry, Hit, Intent, InvalidInput, Nightcap, NightcapError, NotFound, Refused
+from ..api.forgetting import PurgeReport
+from ..memory.records import Tier, cores, entries, intents, scopes
+from ..memory.store import ids
+from ..memory.store.admission import admit, admit_data
+from ..memory.store.ledger import Ledger
+from .echoes import Echoes
+from .jobs.background import Background
+from .seren import bodies
+
+_OWN_PREFIX = re.compile("[0-9a-f]{8,15}")
+_IS_USED = (
+    "SELECT 1 FROM sources WHERE entry_id = ?1 UNION ALL SELECT 1 FROM quotes WHERE record_id = ?1 "
+    "UNION ALL SELECT 1 FROM graph_nodes WHERE id = ?1"
+)
+_READERS: dict[str, Callable[[Ledger, str], Entry | Intent | Core]] = {
+    "entry": entries.get,
+    "intent": intents.get,
+    "core": cores.get,
+}
+
+
+class Withheld(NightcapError):
+    """The user keeps this act for themselves."""
+
+
+def tiers_of(search: bodies.Search) -> list[Tier]:
+    asked: dict[Tier, bool] = {"short": search.include_short, "near": search.include_near, "long": search.include_long}
+    return [tier for tier, wanted in asked.items() if wanted]
+
+
+class Desk:
+    """No refusal here repeats a name that it could not find, since a confused caller may put a secret anywhere."""
+
+    def __init__(self, home: Nightcap, background: Background, *, local: bool = True) -> None:
+        self.home, self.background, self._local = home, background, local
+        self.ledger, self.index, self.echoes = home._ledger, home._index, Echoes()
+
+    @property
+    def may_review(self) -> bool:
+        """Read each time, so that turning it off needs no restart."""
+        return self.home._with().assistants_review
+
+    def require_review(self) -> None:
+        if not self.may_review:
+            raise Withheld(
+                "The user reviews, promotes and forgets for themselves (the setting assistants_review is false); "
+                "tell them what you would have done."
+            )
+
+    def _project(self, name: str) -> str:
+        known = scopes.projects(self.ledger)
+        if any(name in (project.id, project.scope, project.name) for project in known):
+            return name
+        # Naming a folder gives its checkout an id, which only a caller on this machine may bring about.
+        if self._local and Path(name).is_absolute() and not name.startswith(("\\\\", "//")):
+            try:
+                if Path(name).is_dir() and any((up / ".git").exists() for up in (Path(name), *Path(name).parents)):
+                    return name
+            except (OSError, ValueError):
+                pass
+        choices = ", ".join(sorted({project.name for project in known})[:20]) or "none yet"
+        folder = ", or give the absolute path of a git checkout" if self._local else ""
+        raise InvalidInput(f"There is no such project. Name a known one ({choices}){folder}.")
+
+    def _at(self, scope: str | None, project: str | None) -> tuple[Nightcap, str | None]:
+        """The home as seen from a project, sharing its ledger and index."""
+        if scope and scope.startswith("project:"):
+            scope, project = "project", scope.removeprefix("project:")
+        view = copy.copy(self.home)
+        view._project = self._project(project) if project else self.home._project
+        if scope == "project" and not scopes.find_project(self.ledger, view._project, create=True):
+            raise InvalidInput("The server is in no project; name one in `project`.")
+        return view, scope
+
+    def writing(self, body: bodies.Creation) -> str:
+        view, scope = self._at(body.scope, body.project)
+        return view._scope(scope)
+
+    def reading(self, scope: str | None, project: str | None) -> list[str]:
+        view, scope = self._at(scope, project)
+        return view._scopes(scope)
+
+    def lookup(self, name: str, *kinds: str) -> tuple[str, str] | None:
+        """A whole id, or the eight characters or more of one of Nightcap's own that rationales quote.
+
+        Shorter prefixes are for people: a program that repeats `DELETE note-1` must not reach note-10.
+        """
+        try:
+            kind, found = ids.resolve(self.ledger, name, *kinds)
+        except (NotFound, InvalidInput):
+            return None
+        return (kind, found) if found == name or (_OWN_PREFIX.fullmatch(name) and ids.short(found) != found) else None
+
+    def find(self, name: str, *kinds: str) -> str:
+        if found := self.lookup(name, *kinds):
+            return found[1]
+        raise NotFound(f"No {' or '.join(kinds)} has that id.")
+
+    def record(self, name: str, *kinds: str) -> Entry | Intent | Core:
+        """What is flagged for purging, or has aged out, is not there."""
+        if found := self.lookup(name, *kinds):
+            kind, record_id = found
+            record = _READERS[kind](self.ledger, record_id)
+            if record.content and not record.flagged:
+                return record
+        raise NotFound(f"No {' or '.join(kinds)} has that id.")
+
+    def core(self, name: str) -> Core:
+        return cores.get(self.ledger, self.record(name, "core").id)
+
+    def entry(self, name: str) -> Entry:
+        entry = entries.get(self.ledger, self.record(name, "entry").id)
+        if entry.status != "short":
+            raise NotFound("That entry has left short-term: it is evidence for a core now.")
+        return entry
+
+    def is_repeat(self, given_id: str | None, kind: str) -> bool:
+        """Whether a creating request's own id has been used by an earlier one."""
+        admit_data(given_id, "id")
+        holder = ids.kind_of(self.ledger, given_id) if given_id else None
+        flagged = holder in ("entry", "intent") and self.ledger.value(
+            f"SELECT flagged FROM {ids.TABLES[str(holder)]} WHERE id = ?", given_id
+        )
+        if holder == "tombstone" or flagged:
+            raise Refused("That id belonged to a record that was forgotten; use a new one.")
+        if holder not in (None, kind):
+            raise Refused(f"That id already belongs to another record ({holder}); use a new one.")
+        return holder == kind
+
+    def search(self, asked: bodies.Search) -> list[Hit]:
+        (view, scope), tiers = self._at(asked.scope, asked.project), tiers_of(asked)
+        each: Sequence[Tier | None] = [None] if len(tiers) == 3 else tiers
+        hits = [
+            hit
+            for tier in each
+            for hit in view.search(
+                asked.query, tier=tier, scope=scope, limit=asked.n_results, history=asked.include_superseded
+            )
+        ]
+        hits = sorted(hits, key=lambda hit: -round(hit.score, 4))[: asked.n_results]
+        self.echoes.served(hit.record for hit in hits)
+        return hits
+
+    def mark_verbatim(self, name: str, verbatim: bool, *, pinned: bool) -> Entry:
+        with self.ledger.transaction():
+            entry_id = entries.set_verbatim(self.ledger, self.entry(name).id, verbatim).id
+            self.ledger.update("entries", entry_id, pinned=pinned)
+            return entries.get(self.ledger, entry_id)
+
+    def release(self, name: str, keep_pinned: bool) -> Entry:
+        return self.mark_verbatim(name, False, pinned=keep_pinned and self.entry(name).pinned)
+
+    def promote(self, name: str) -> tuple[Entry, Core]:
+        self.require_review()
+        entry = self.entry(name)
+        return entry, self.home.promote(entry.id)
+
+    def forget(self, record_id: str, reason: str, *, now: bool = False) -> PurgeReport:
+        self.require_review()
+        if not reason.strip():
+            raise InvalidInput("Give a reason; it is all that the tombstone keeps.")
+        report = self.home.forget(record_id, reason, now=now)
+        self.background.redraft()
+        return report
+
+    def delete(self, name: str, kind: Literal["entry", "intent"]) -> None:
+        """A record that nothing rests on just goes. Forgetting searches all of memory, so it is kept for the rest."""
+        self.require_review()
+        with self.ledger.transaction():
+            try:
+                record = self.record(name, kind)
+            except NotFound:
+                return
+            if record.status in ("filed", "recorded"):
+                return
+            if not self.ledger.value(_IS_USED, record.id):
+                self.ledger.run(f"DELETE FROM {ids.TABLES[kind]} WHERE id = ?", record.id)
+                return
+        self.forget(record.id, "Deleted over HTTP.")
+
+    def undo_restate(self, name: str, reason: str) -> Core:
+        self.require_review()
+        reason, core = admit(reason, "reason"), self.core(name)
+        undone = self.home.undo(core.id, rewording_only=True)
+        self.ledger.update("operations", undone.id, note=f"{undone.note or ''} Rewording undone: {reason}".strip())
+        self.background.redraft()
+        return cores.get(self.ledger, core.id)

@@ -1,0 +1,1 @@
+"""Sleeps and redrafts in the background."""

@@ -1,0 +1,79 @@
+"""The MCP server, the same on stdio and over HTTP."""
+
+import functools
+import inspect
+import re
+from collections.abc import Callable
+from importlib.metadata import version
+from typing import Any
+
+from mcp.server.mcpserver import Context, MCPServer
+from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
+from mcp.types import CallToolResult, InputRequiredResult, Tool, ToolAnnotations
+from pydantic import ValidationError
+
+from ...api import NightcapError
+from ..access import Desk
+from ..auth import report_fault
+from ..seren.rows import Json
+from .tool_results import compact
+from .tools import GATED, READING, WRITING, Tools
+
+_INSTRUCTIONS = (
+    "Nightcap is the user's private memory across sessions. Call recall before a task, remember when you learn "
+    "something that a later session will need, and submit_brief as the work ends. Notes become long-term facts only "
+    "after a nightly sleep has drafted them and a reviewer has approved; list_drafts shows what waits."
+)
+
+
+def _answering(tool: Callable[..., Json]) -> Callable[..., Any]:
+    @functools.wraps(tool)
+    def answer(**arguments: Any) -> str:
+        return compact(tool(**arguments))
+
+    return answer
+
+
+def _explained(name: str, error: ToolError) -> str:
+    """The SDK's own text for bad arguments quotes them, and its log of a crash quotes the exception."""
+    cause = error.__cause__
+    if isinstance(cause, NightcapError):
+        return str(cause)
+    if isinstance(cause, ValidationError):
+        return " ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}." for fault in cause.errors()[:5])
+    if isinstance(error, UnexpectedToolError):
+        report_fault(f"The tool {name}", cause or error)
+        return "The tool failed; the server's log says where."
+    return str(error)
+
+
+class McpServer(MCPServer[None]):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(
+            "nightcap", instructions=_INSTRUCTIONS, version=version("nightcap"), log_level=None, subscriptions=False
+        )
+        self._desk, tools = desk, Tools(desk)
+        for name in (*READING, *WRITING, *GATED):
+            tool = getattr(tools, name)
+            hints = ToolAnnotations(
+                read_only_hint=name in READING, destructive_hint=name in GATED, open_world_hint=False
+            )
+            description = re.sub(r"(?<!\n)\n(?!\n)", " ", inspect.getdoc(tool) or "")
+            self.add_tool(_answering(tool), description=description, annotations=hints, structured_output=False)
+
+    async def list_tools(self) -> list[Tool]:
+        """A client may keep an old list, so each withheld tool also refuses for itself."""
+        withheld = () if self._desk.may_review else GATED
+        return [tool for tool in await super().list_tools() if tool.name not in withheld]
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        # An editor's configuration can name its project once, as /mcp/?project=NAME.
+        request = context.request_context.request if context else None
+        if request is not None and not arguments.get("project") and (project := request.query_params.get("project")):
+            arguments = arguments | {"project": project}
+        try:
+            return await super().call_tool(name, arguments, context)
+        except ToolError as error:
+            raise ToolError(_explained(name, error)) from None
