@@ -1,0 +1,1 @@
+"""Memory and the git repository that it is about."""
