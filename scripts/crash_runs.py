@@ -29,6 +29,8 @@ from nightcap.api import Nightcap
 from nightcap.memory.backup import backups
 from nightcap.memory.store import migrations
 
+NEXT_FORMAT = migrations.FORMAT + 1
+NEXT_SCRIPT = f"{NEXT_FORMAT:03}_later.sql"
 MARK = "quokka7731"
 NOTES = [f"Shard s{number} needs fixture set f{number}." for number in range(12)]
 FILE_EVENTS = ("open", "os.rename", "os.remove", "os.mkdir", "os.rmdir")
@@ -54,7 +56,7 @@ def prepare(place):
         home.backup()
     lines = [json.dumps({"id": f"shard-{number}", "content": note}) for number, note in enumerate(NOTES)]
     (place / "notes.jsonl").write_text("\n".join(lines))
-    (place / "002_later.sql").write_text("CREATE TABLE later (id TEXT);\nINSERT INTO later SELECT id FROM cores;\n")
+    (place / NEXT_SCRIPT).write_text("CREATE TABLE later (id TEXT);\nINSERT INTO later SELECT id FROM cores;\n")
 
 
 def state(home):
@@ -108,7 +110,7 @@ ALL_OR_NOTHING = (importing, migrating, restoring)
 
 def opened(job, place):
     if job is migrating:
-        migrations.SCRIPTS, migrations.FORMAT = [*migrations.SCRIPTS, place / "002_later.sql"], 2
+        migrations.SCRIPTS, migrations.FORMAT = [*migrations.SCRIPTS, place / NEXT_SCRIPT], NEXT_FORMAT
     return Nightcap(place / "run")
 
 
