@@ -53,7 +53,7 @@ class Ledger:
                 with suppress(FileExistsError):
                     (home / FILE_NAME).touch(mode=0o600, exist_ok=False)
             self.connection = sqlite3.connect(
-                self.path or ":memory:", _WAIT_SECONDS, isolation_level=None, check_same_thread=False
+                self.path or ":memory:", timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
             )
             try:
                 self._prepare(format_number)
