@@ -4,17 +4,13 @@ import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from ..base.errors import Busy, InvalidInput, NightcapError, NotFound, Refused, StorageError
 from ..memory.forget import erasure, lookup, purge
 from ..memory.forget.lookup import Memory
 from ..memory.records import Tombstone
 from ..memory.store import ids
-from .files import Files
-
-if TYPE_CHECKING:
-    from ..pipeline.night import Night
+from .workspace import Workspace
 
 DEFAULT_REASON = "Forgotten on request."
 _CLOSE_IN_MEANING, _NEIGHBOURS = 0.65, 10
@@ -43,122 +39,110 @@ def _listing(matches: Sequence[Memory]) -> str:
     return "\n".join(lines[:_MOST_LISTED] + more)
 
 
-class Forgetting(Files):
-    def _memory(self, kind: str, record_id: str) -> Memory:
-        content = self._ledger.value(f"SELECT content FROM {ids.TABLES[kind]} WHERE id = ?", record_id)
-        return Memory(record_id, kind, content)
+def _memory(workspace: Workspace, kind: str, record_id: str) -> Memory:
+    content = workspace.ledger.value(f"SELECT content FROM {ids.TABLES[kind]} WHERE id = ?", record_id)
+    return Memory(record_id, kind, content)
 
-    def _by_id(self, name: str) -> tuple[str, str]:
-        """A few characters start some id by chance, and forgetting cannot be taken back."""
-        name = name.strip()
-        kind, found = ids.resolve(self._ledger, name, *purge.KINDS)
-        if found != name and len(name) < _SHORTEST_PREFIX:
-            raise Refused(
-                f"{name!r} only starts an id, so nothing is forgotten; give {_SHORTEST_PREFIX} characters of it "
-                f"or more:\n{_listing([self._memory(kind, found)])}"
-            )
-        return kind, found
 
-    def _by_id_or_words(self, name: str) -> tuple[str, str]:
-        """A word such as "cafe" may start an id too, so only a whole id is taken without looking further."""
-        ledger, name = self._ledger, name.strip().encode(errors="replace").decode()
-        if not name:
-            raise InvalidInput("Name the memory to forget, by its id or its words.")
-        if ids.kind_of(ledger, name):
-            return ids.resolve(ledger, name, *purge.KINDS)
-        if len(name) >= ids.SHORT and ids.was_purged(ledger, name):
-            return ids.resolve(ledger, name, *purge.KINDS)
-        by_id = [self._memory(kind, found) for kind, found in ids.starting(ledger, name, *purge.KINDS)]
-        by_words = lookup.having_words(ledger, name, self._scopes(None))
-        matches = list({memory.id: memory for memory in by_id + by_words}.values())
-        if len(matches) > 1:
-            raise Refused(f"{len(matches)} memories match, so none is forgotten; name one by id:\n{_listing(matches)}")
-        if matches:
-            return (matches[0].kind, matches[0].id) if by_words else self._by_id(name)
-        raise NotFound(f"No memory has the id or the words {name[:_LISTED_WIDTH]!r}.")
-
-    def _resembling(self, statements: Sequence[str]) -> tuple[Memory, ...]:
-        close: list[str] = []
-        # The embedder only adds to the report, so nothing that goes wrong with it may stop a purge.
-        with suppress(NightcapError):
-            if statements and self._index.embedder.knows_meaning:
-                shelves = [(row[0], row[1]) for row in self._ledger.all("SELECT DISTINCT shelf, scope FROM documents")]
-                vectors = self._index.embedder.embed(statements)
-                near = self._index.nearest(vectors, shelves, _NEIGHBOURS, exact=True)
-                close = [i for neighbours in near for i, similarity in neighbours if similarity >= _CLOSE_IN_MEANING]
-        return tuple(lookup.resembling(self._ledger, statements, close)) if statements else ()
-
-    def forget(
-        self, record_id: str, reason: str = DEFAULT_REASON, *, now: bool = False, or_words: bool = False
-    ) -> PurgeReport:
-        """Hide a core, an entry or an intent for good, and erase it at the next sleep, or `now` as `purge` does.
-
-        With `or_words`, it may be named by its words instead; words that several memories have are refused.
-        """
-        ledger = self._ledger
-        if now and ledger.meta(purge.UNFINISHED) and ids.was_purged(ledger, record_id):
-            return self.purge()
-        with ledger.transaction():
-            kind, found = self._by_id_or_words(record_id) if or_words else self._by_id(record_id)
-            reached = purge.flag(ledger, kind, found, reason)
-        if now:
-            report = self.purge()
-        else:
-            self._memory_changed()
-            report = PurgeReport(resembling=self._resembling(reached.statements))
-        return replace(
-            report,
-            flagged=(found, *sorted(reached.records - {found})),
-            reworded=tuple(reached.rewordings),
-            tombstones=tuple(sorted(report.tombstones, key=lambda stone: stone.id != found)),
+def _by_id(workspace: Workspace, name: str) -> tuple[str, str]:
+    """A few characters start some id by chance, and forgetting cannot be taken back."""
+    name = name.strip()
+    kind, found = ids.resolve(workspace.ledger, name, *purge.KINDS)
+    if found != name and len(name) < _SHORTEST_PREFIX:
+        raise Refused(
+            f"{name!r} only starts an id, so nothing is forgotten; give {_SHORTEST_PREFIX} characters of it "
+            f"or more:\n{_listing([_memory(workspace, kind, found)])}"
         )
+    return kind, found
 
-    def purge(self) -> PurgeReport:
-        """Erase all that is flagged from every file of the home.
 
-        Raises Busy or StorageError if a file still holds the text. Calling it again then finishes the job.
-        """
-        ledger = self._ledger
-        if not purge.flagged(ledger) and not ledger.meta(purge.UNFINISHED):
-            return PurgeReport()
-        # Before, while the rows still say which files hold them; and after, for what goes only with the rows.
-        self._memory_changed()
-        erased = purge.erase_flagged(ledger)
-        self._memory_changed()
-        if "_index" in vars(self):
-            self._index.close()
-        erasure.finish(ledger, self.home)
-        return PurgeReport(
-            tombstones=erased.tombstones,
-            resembling=self._resembling(erased.statements),
-            out_of_reach=(*self._out_of_reach(), *erasure.out_of_reach(ledger, self.home, erased.traces)),
-        )
+def _by_id_or_words(workspace: Workspace, name: str) -> tuple[str, str]:
+    """A word such as "cafe" may start an id too, so only a whole id is taken without looking further."""
+    ledger, name = workspace.ledger, name.strip().encode(errors="replace").decode()
+    if not name:
+        raise InvalidInput("Name the memory to forget, by its id or its words.")
+    if ids.kind_of(ledger, name):
+        return ids.resolve(ledger, name, *purge.KINDS)
+    if len(name) >= ids.SHORT and ids.was_purged(ledger, name):
+        return ids.resolve(ledger, name, *purge.KINDS)
+    by_id = [_memory(workspace, kind, found) for kind, found in ids.starting(ledger, name, *purge.KINDS)]
+    by_words = lookup.having_words(ledger, name, workspace.reading_scopes(None))
+    matches = list({memory.id: memory for memory in by_id + by_words}.values())
+    if len(matches) > 1:
+        raise Refused(f"{len(matches)} memories match, so none is forgotten; name one by id:\n{_listing(matches)}")
+    if matches:
+        return (matches[0].kind, matches[0].id) if by_words else _by_id(workspace, name)
+    raise NotFound(f"No memory has the id or the words {name[:_LISTED_WIDTH]!r}.")
 
-    def tombstones(self) -> list[Tombstone]:
-        """What purges have left, oldest first."""
-        return purge.tombstones(self._ledger)
 
-    def _purge_for_sleep(self) -> dict[str, int]:
-        """A warning may end up in a log, so it names records and quotes none."""
-        try:
-            report = self.purge()
-        except (Busy, StorageError) as error:
-            _log.warning("%s", error)
-            return {"purged": 0, "purges_unfinished": 1}
-        if report.resembling:
-            _log.warning("These resemble what was purged: %s.", ", ".join(ids.short(m.id) for m in report.resembling))
-        for sentence in report.out_of_reach:
-            _log.warning("%s", sentence)
-        return {"purged": sum(stone.kind != "evidence" for stone in report.tombstones)}
+def _resembling(workspace: Workspace, statements: Sequence[str]) -> tuple[Memory, ...]:
+    close: list[str] = []
+    # The embedder only adds to the report, so nothing that goes wrong with it may stop a purge.
+    with suppress(NightcapError):
+        if statements and workspace.index.embedder.knows_meaning:
+            shelves = [(row[0], row[1]) for row in workspace.ledger.all("SELECT DISTINCT shelf, scope FROM documents")]
+            vectors = workspace.index.embedder.embed(statements)
+            near = workspace.index.nearest(vectors, shelves, _NEIGHBOURS, exact=True)
+            close = [i for neighbours in near for i, similarity in neighbours if similarity >= _CLOSE_IN_MEANING]
+    return tuple(lookup.resembling(workspace.ledger, statements, close)) if statements else ()
 
-    def _before_sleep(self, night: "Night") -> dict[str, int]:
-        return self._purge_for_sleep() | super()._before_sleep(night)
 
-    def _notices(self) -> list[str]:
-        notices = []
-        if self._ledger.meta(purge.UNFINISHED):
-            notices.append("A purge is unfinished, so its text may still be on disk; run `nightcap purge`.")
-        if waiting := sum(stone.kind != "evidence" for stone in purge.flagged(self._ledger)):
-            counted = f"{waiting} forgotten {'record is' if waiting == 1 else 'records are'}"
-            notices.append(f"{counted} hidden but not erased until the next sleep, or `nightcap purge`.")
-        return notices + super()._notices()
+def forget(workspace: Workspace, record_id: str, reason: str, now: bool, or_words: bool) -> PurgeReport:
+    ledger = workspace.ledger
+    if now and ledger.meta(purge.UNFINISHED) and ids.was_purged(ledger, record_id):
+        return purge_flagged(workspace)
+    with ledger.transaction():
+        kind, found = _by_id_or_words(workspace, record_id) if or_words else _by_id(workspace, record_id)
+        reached = purge.flag(ledger, kind, found, reason)
+    if now:
+        report = purge_flagged(workspace)
+    else:
+        workspace.memory_changed()
+        report = PurgeReport(resembling=_resembling(workspace, reached.statements))
+    return replace(
+        report,
+        flagged=(found, *sorted(reached.records - {found})),
+        reworded=tuple(reached.rewordings),
+        tombstones=tuple(sorted(report.tombstones, key=lambda stone: stone.id != found)),
+    )
+
+
+def purge_flagged(workspace: Workspace) -> PurgeReport:
+    ledger = workspace.ledger
+    if not purge.flagged(ledger) and not ledger.meta(purge.UNFINISHED):
+        return PurgeReport()
+    # Before, while the rows still say which files hold them; and after, for what goes only with the rows.
+    workspace.memory_changed()
+    erased = purge.erase_flagged(ledger)
+    workspace.memory_changed()
+    workspace.close_index()
+    erasure.finish(ledger, workspace.home)
+    return PurgeReport(
+        tombstones=erased.tombstones,
+        resembling=_resembling(workspace, erased.statements),
+        out_of_reach=(*workspace.files.out_of_reach(), *erasure.out_of_reach(ledger, workspace.home, erased.traces)),
+    )
+
+
+def purge_for_sleep(workspace: Workspace) -> dict[str, int]:
+    """A warning may end up in a log, so it names records and quotes none."""
+    try:
+        report = purge_flagged(workspace)
+    except (Busy, StorageError) as error:
+        _log.warning("%s", error)
+        return {"purged": 0, "purges_unfinished": 1}
+    if report.resembling:
+        _log.warning("These resemble what was purged: %s.", ", ".join(ids.short(m.id) for m in report.resembling))
+    for sentence in report.out_of_reach:
+        _log.warning("%s", sentence)
+    return {"purged": sum(stone.kind != "evidence" for stone in report.tombstones)}
+
+
+def notices(workspace: Workspace) -> list[str]:
+    sentences = []
+    if workspace.ledger.meta(purge.UNFINISHED):
+        sentences.append("A purge is unfinished, so its text may still be on disk; run `nightcap purge`.")
+    if waiting := sum(stone.kind != "evidence" for stone in purge.flagged(workspace.ledger)):
+        counted = f"{waiting} forgotten {'record is' if waiting == 1 else 'records are'}"
+        sentences.append(f"{counted} hidden but not erased until the next sleep, or `nightcap purge`.")
+    return sentences

@@ -158,64 +158,63 @@ class _Batch:
         yield from rows
 
 
-class Importing(Workspace):
-    def import_notes(
-        self,
-        source: PathLike | BinaryIO,
-        *,
-        scope: str | None = None,
-        format: "Format | None" = None,
-        encoding: str | None = None,
-        dates: DateOrder | None = None,
-        strict: bool = False,
-        dry_run: bool = False,
-    ) -> ImportReport:
-        """Add the notes of a file, a folder or a binary stream as entries. Importing them again adds nothing.
+def import_notes(
+    workspace: Workspace,
+    source: PathLike | BinaryIO,
+    scope: str | None,
+    format: "Format | None",
+    encoding: str | None,
+    dates: DateOrder | None,
+    strict: bool,
+    dry_run: bool,
+) -> ImportReport:
+    from ..memory.importing.sources import files_in
 
-        One malformed row stops it all. A row that the scanner refuses is skipped, or with `strict` stops it all.
-        """
-        from ..memory.importing.sources import files_in
+    if dates not in (None, "day-first", "month-first"):
+        raise InvalidInput(f"Dates are day-first or month-first, not {dates!r}.")
+    place = cache(lambda given: _place(workspace, scope or given, dry_run))
+    place(None)
+    batch = _Batch(workspace.ledger, place, format, encoding, dates)
+    given = Path(source).expanduser() if isinstance(source, str | os.PathLike) else source
+    for each in files_in(given) if isinstance(given, Path) and given.is_dir() else [given]:
+        batch.read(each)
+    if strict and batch.skipped:
+        named = (f"{row.file}, line {row.line}: {row.reason}" for row in batch.skipped)
+        raise Unsafe("Nothing was imported: " + "\n".join(named))
+    added = tuple(batch.notes) if dry_run else _add_checked(workspace, [note for _, _, note in batch.notes.values()])
+    return ImportReport(
+        added=added,
+        known=batch.known + len(batch.notes) - len(added),
+        skipped=tuple(batch.skipped),
+        dry_run=dry_run,
+        preview=tuple(
+            ImportedNote(file=name, line=line, id=note_id, content=note.content, topic=note.topic)
+            for note_id, (name, line, note) in (batch.notes.items() if dry_run else ())
+        ),
+    )
 
-        if dates not in (None, "day-first", "month-first"):
-            raise InvalidInput(f"Dates are day-first or month-first, not {dates!r}.")
-        place = cache(lambda given: self._place(scope or given, dry_run))
-        place(None)
-        batch = _Batch(self._ledger, place, format, encoding, dates)
-        given = Path(source).expanduser() if isinstance(source, str | os.PathLike) else source
-        for each in files_in(given) if isinstance(given, Path) and given.is_dir() else [given]:
-            batch.read(each)
-        if strict and batch.skipped:
-            named = (f"{row.file}, line {row.line}: {row.reason}" for row in batch.skipped)
-            raise Unsafe("Nothing was imported: " + "\n".join(named))
-        added = tuple(batch.notes) if dry_run else self._add_checked([note for _, _, note in batch.notes.values()])
-        return ImportReport(
-            added=added,
-            known=batch.known + len(batch.notes) - len(added),
-            skipped=tuple(batch.skipped),
-            dry_run=dry_run,
-            preview=tuple(
-                ImportedNote(file=name, line=line, id=note_id, content=note.content, topic=note.topic)
-                for note_id, (name, line, note) in (batch.notes.items() if dry_run else ())
-            ),
+
+def _place(workspace: Workspace, scope: str | None, dry_run: bool) -> str:
+    """A dry run must not give a checkout its id, as a write does."""
+    if dry_run and scope in (None, "project"):
+        if project := scopes.find_project(workspace.ledger, workspace.project, create=False):
+            return project.scope
+        folder = Path(workspace.project or ".").resolve()
+        if any((root / ".git").exists() for root in (folder, *folder.parents)):
+            return "project:new"
+    return workspace.writing_scope(scope)
+
+
+def _add_checked(workspace: Workspace, notes: list[Note]) -> tuple[str, ...]:
+    checked = {text for note in notes for text in (note.id, note.content, note.topic, note.paths, note.source)}
+    with workspace.ledger.transaction(), admission.vouching(checked.__contains__):
+        # Another process may have imported the same file meanwhile.
+        return tuple(
+            entries.add(workspace.ledger, note) for note in notes if not entries.is_known(workspace.ledger, note)
         )
 
-    def _place(self, scope: str | None, dry_run: bool) -> str:
-        """A dry run must not give a checkout its id, as a write does."""
-        if dry_run and scope in (None, "project"):
-            if project := scopes.find_project(self._ledger, self._project, create=False):
-                return project.scope
-            folder = Path(self._project or ".").resolve()
-            if any((root / ".git").exists() for root in (folder, *folder.parents)):
-                return "project:new"
-        return self._scope(scope)
 
-    def _add_checked(self, notes: list[Note]) -> tuple[str, ...]:
-        checked = {text for note in notes for text in (note.id, note.content, note.topic, note.paths, note.source)}
-        with self._ledger.transaction(), admission.vouching(checked.__contains__):
-            # Another process may have imported the same file meanwhile.
-            return tuple(entries.add(self._ledger, note) for note in notes if not entries.is_known(self._ledger, note))
-
-    def _is_empty(self) -> bool:
-        return not any(
-            self._ledger.value(f"SELECT 1 FROM {table} LIMIT 1") for table in (*ids.TABLES.values(), "tombstones")
-        )
+def is_empty(workspace: Workspace) -> bool:
+    return not any(
+        workspace.ledger.value(f"SELECT 1 FROM {table} LIMIT 1") for table in (*ids.TABLES.values(), "tombstones")
+    )

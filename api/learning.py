@@ -14,8 +14,7 @@ from ..base.progress import Progress
 from ..memory.records import scopes
 from ..pipeline.archivist import waiting
 from ..pipeline.archivist.conversation import Conversation, LearnReport
-from .skills import Skills
-from .workspace import PathLike
+from .workspace import PathLike, Workspace
 
 if TYPE_CHECKING:
     from ..pipeline.night import Night
@@ -55,83 +54,76 @@ def _checkout(folder: PathLike | None) -> str | None:
     return found.root if found else None
 
 
-class Learning(Skills):
-    def learn(
-        self,
-        log: PathLike | None = None,
-        *,
-        text: str | None = None,
-        scope: str | None = None,
-        model: PathLike | None = None,
-        progress: Progress | None = None,
-    ) -> LearnReport:
-        """Write down, as entries, what is worth keeping of the conversation in the file `log`, or in `text`.
+def learn(
+    workspace: Workspace,
+    log: PathLike | None,
+    text: str | None,
+    scope: str | None,
+    model: PathLike | None,
+    progress: Progress | None,
+) -> LearnReport:
+    from ..pipeline.archivist.run import learn as learn_conversation
 
-        Each entry gets the scope that its words suggest, unless `scope` is given. The project is the one that
-        the home was opened with, else the one that the log names, else the working directory's.
-        """
-        from ..pipeline.archivist.run import learn
+    if (log is None) == (text is None):
+        raise InvalidInput("Give either a conversation's file or its text.")
+    if not workspace.settings.archivist:
+        _log.warning("The archivist is switched off, by the archivist setting or NIGHTCAP_ARCHIVIST.")
+        return LearnReport()
+    found = _conversation(_read_log(Path(log)), str(log)) if log else _conversation(text or "", "The input")
+    folder = workspace.project or _checkout(found.folder)
+    project = scopes.for_writing(workspace.ledger, None, folder)
+    forced = scopes.for_writing(workspace.ledger, scope, folder) if scope else None
+    with workspace.night(progress, model=model) as night:
+        if night.panel is None:
+            raise Refused("The archivist needs a model, so it cannot run with the model none.")
+        return learn_conversation(night, found, project, forced)
 
-        if (log is None) == (text is None):
-            raise InvalidInput("Give either a conversation's file or its text.")
-        if not self._settings.archivist:
-            _log.warning("The archivist is switched off, by the archivist setting or NIGHTCAP_ARCHIVIST.")
-            return LearnReport()
-        found = _conversation(_read_log(Path(log)), str(log)) if log else _conversation(text or "", "The input")
-        folder = self._project or _checkout(found.folder)
-        project = scopes.for_writing(self._ledger, None, folder)
-        forced = scopes.for_writing(self._ledger, scope, folder) if scope else None
-        with self._night(progress, model=model) as night:
-            if night.panel is None:
-                raise Refused("The archivist needs a model, so it cannot run with the model none.")
-            return learn(night, found, project, forced)
 
-    def learn_later(self, log: PathLike, *, folder: PathLike = ".") -> None:
-        """Have the next sleep learn from a log. Only its path is kept, with the project that `folder` is in."""
-        if self._settings.archivist:
-            waiting.hand_in(self.home, Path(log).absolute(), _checkout(folder))
+def learn_later(workspace: Workspace, log: PathLike, folder: PathLike) -> None:
+    if workspace.settings.archivist:
+        waiting.hand_in(workspace.home, Path(log).absolute(), _checkout(folder))
 
-    def _learn_from(self, night: "Night", ticket: waiting.Ticket) -> LearnReport | None:
-        from ..pipeline.archivist.run import learn
 
-        try:
-            log, root = ticket.read()
-            if not os.path.isfile(log):  # noqa: PTH113  (a pipe would hold up the whole sleep)
-                raise InvalidInput(f"{log} is not there any more.")
-            if root and not _checkout(root):
-                raise InvalidInput(f"The project of {log} is no longer in {root}; use `nightcap learn --project`.")
-            found = _conversation(_read_log(log), str(log))
-        except (InvalidInput, ValueError) as error:
-            _log.warning("A conversation was not learnt. %s", error)
-            return None
-        return learn(night, found, scopes.for_writing(self._ledger, None, root) if root else scopes.GLOBAL)
+def _learn_from(workspace: Workspace, night: "Night", ticket: waiting.Ticket) -> LearnReport | None:
+    from ..pipeline.archivist.run import learn as learn_conversation
 
-    def _before_sleep(self, night: "Night") -> dict[str, int]:
-        from ..pipeline.archivist.proposing import from_notes
-        from ..pipeline.archivist.run import off_the_record
+    try:
+        log, root = ticket.read()
+        if not os.path.isfile(log):  # noqa: PTH113  (a pipe would hold up the whole sleep)
+            raise InvalidInput(f"{log} is not there any more.")
+        if root and not _checkout(root):
+            raise InvalidInput(f"The project of {log} is no longer in {root}; use `nightcap learn --project`.")
+        found = _conversation(_read_log(log), str(log))
+    except (InvalidInput, ValueError) as error:
+        _log.warning("A conversation was not learnt. %s", error)
+        return None
+    return learn_conversation(night, found, scopes.for_writing(workspace.ledger, None, root) if root else scopes.GLOBAL)
 
-        counts = super()._before_sleep(night)
-        if not night.settings.archivist:
-            return counts
-        mine = Counter[str]()
-        for ticket in waiting.tickets(self.home) if night.panel else []:
-            if night.is_over:
-                break
-            report = self._learn_from(night, ticket)
-            if report is None:
-                mine["conversations_unreadable"] += 1
-            else:
-                mine.update(
-                    learnt=len(report.entries), skills=len(report.skills), sentences_refused=len(report.refused)
-                )
-            if report is None or report.finished:
-                ticket.close()
-        if not night.is_over:
-            with off_the_record(night.panel) if night.panel else nullcontext() as panel:
-                mine["skills"] += len(from_notes(self._ledger, panel.asker if panel else None))
-        return counts | dict(+mine)
 
-    def _notices(self) -> list[str]:
-        queued = len(list((self.home / waiting.FOLDER).glob("*.json")))
-        until = "a sleep with a model" if self._settings.archivist else "the archivist, which is switched off"
-        return [f"Conversations that wait for {until}: {queued}."] * bool(queued) + super()._notices()
+def learn_overnight(workspace: Workspace, night: "Night") -> dict[str, int]:
+    from ..pipeline.archivist.proposing import from_notes
+    from ..pipeline.archivist.run import off_the_record
+
+    if not night.settings.archivist:
+        return {}
+    counts = Counter[str]()
+    for ticket in waiting.tickets(workspace.home) if night.panel else []:
+        if night.is_over:
+            break
+        report = _learn_from(workspace, night, ticket)
+        if report is None:
+            counts["conversations_unreadable"] += 1
+        else:
+            counts.update(learnt=len(report.entries), skills=len(report.skills), sentences_refused=len(report.refused))
+        if report is None or report.finished:
+            ticket.close()
+    if not night.is_over:
+        with off_the_record(night.panel) if night.panel else nullcontext() as panel:
+            counts["skills"] += len(from_notes(workspace.ledger, panel.asker if panel else None))
+    return dict(+counts)
+
+
+def notices(workspace: Workspace) -> list[str]:
+    queued = len(list((workspace.home / waiting.FOLDER).glob("*.json")))
+    until = "a sleep with a model" if workspace.settings.archivist else "the archivist, which is switched off"
+    return [f"Conversations that wait for {until}: {queued}."] if queued else []

@@ -1,5 +1,6 @@
 """The prompt templates, and a user's own versions of them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,41 +20,39 @@ class Template:
     text: str
 
 
-class Prompting(Workspace):
-    def templates(self, folder: PathLike | None = None) -> list[Template]:
-        """The templates in force, or those that this folder would give. A broken one is a PromptError."""
-        from ..prompts.loader import BUNDLED, SAMPLES
-        from .runs import prompts_of
+def templates(workspace: Workspace, folder: PathLike | None) -> list[Template]:
+    from ..prompts.loader import BUNDLED, SAMPLES
+    from .runs import prompts_of
 
-        return [
-            Template(
-                name=name,
-                path=str(file.path),
-                version=file.version,
-                overridden=file.path.parent != BUNDLED,
-                variables=tuple(SAMPLES[name][0]),
-                text=file.text,
-            )
-            for name, file in prompts_of(self._with(prompts=folder)).files.items()
-        ]
+    return [
+        Template(
+            name=name,
+            path=str(file.path),
+            version=file.version,
+            overridden=file.path.parent != BUNDLED,
+            variables=tuple(SAMPLES[name][0]),
+            text=file.text,
+        )
+        for name, file in prompts_of(workspace.settings_with(prompts=folder)).files.items()
+    ]
 
-    def copy_templates(self, folder: PathLike, *names: str) -> list[Path]:
-        """Copy bundled templates, by default all, into a folder to edit there. Nothing is overwritten."""
-        from ..prompts.loader import Prompts
 
-        bundled = Prompts().files
-        if unknown := [name for name in names if name not in bundled]:
-            raise InvalidInput(f"There is no template called {unknown[0]!r}; choose among {', '.join(bundled)}.")
-        copies = {name: Path(folder).expanduser() / bundled[name].path.name for name in names or bundled}
-        if taken := [path for path in copies.values() if path.exists()]:
-            raise Refused(f"{taken[0]} exists already; remove it, or copy into another folder.")
-        for name, path in copies.items():
-            write_text(path, bundled[name].text)
-        return list(copies.values())
+def copy_templates(workspace: Workspace, folder: PathLike, names: Sequence[str]) -> list[Path]:
+    from ..prompts.loader import Prompts
 
-    def adopt_templates(self, folder: PathLike) -> None:
-        """Check a folder of templates, and name it in settings.toml for every later sleep."""
-        place = Path(folder).expanduser().absolute()
-        if not any(template.overridden for template in self.templates(place)):
-            raise PromptError(f"{place} holds no template.")
-        save_setting(self.home, "prompts", str(place))
+    bundled = Prompts().files
+    if unknown := [name for name in names if name not in bundled]:
+        raise InvalidInput(f"There is no template called {unknown[0]!r}; choose among {', '.join(bundled)}.")
+    copies = {name: Path(folder).expanduser() / bundled[name].path.name for name in names or bundled}
+    if taken := [path for path in copies.values() if path.exists()]:
+        raise Refused(f"{taken[0]} exists already; remove it, or copy into another folder.")
+    for name, path in copies.items():
+        write_text(path, bundled[name].text)
+    return list(copies.values())
+
+
+def adopt_templates(workspace: Workspace, folder: PathLike) -> None:
+    place = Path(folder).expanduser().absolute()
+    if not any(template.overridden for template in templates(workspace, place)):
+        raise PromptError(f"{place} holds no template.")
+    save_setting(workspace.home, "prompts", str(place))

@@ -48,8 +48,12 @@ def _fetch(chosen: str | None, progress: Progress) -> str:
 
 def initialise(home: Nightcap, model: str | None, progress: Progress) -> Setup:
     """The model is pinned only once it has come through a trial sleep in a scratch home."""
-    name = _fetch(model or home._settings.model, progress)
-    settings = vars(home._with(model=name)) | {"require_brief": False, "auto_approve": "off", "on_draft": ""}
+    name = _fetch(model or home.workspace.settings.model, progress)
+    settings = vars(home.workspace.settings_with(model=name)) | {
+        "require_brief": False,
+        "auto_approve": "off",
+        "on_draft": "",
+    }
     with tempfile.TemporaryDirectory(prefix="nightcap-") as folder, Nightcap(folder, project=None, **settings) as trial:
         # The first sleep pays for calibrating and for caching the prompts, so the second is the one timed.
         for day in range(len(sample.DAYS)):

@@ -11,9 +11,8 @@ from ..base.progress import Progress
 from ..memory.records import UPKEEP, Draft, drafts, sleeps
 from ..memory.review import verdicts
 from ..pipeline.reports import RedraftReport, SleepReport
-from .forgetting import Forgetting
-from .unattended import ON_DRAFT_FAILURE
-from .workspace import PathLike
+from . import forgetting, learning
+from .workspace import PathLike, Workspace
 
 if TYPE_CHECKING:
     from ..pipeline.night import Night
@@ -22,90 +21,107 @@ if TYPE_CHECKING:
 _REDRAFT_WAITS_SECONDS = 600
 # Long enough for `status`, which takes the lock for a moment to see whether a sleep is alive.
 _SLEEP_WAITS_SECONDS = 1
+ON_DRAFT_FAILURE = "on_draft_failure"
+"""A key of the ledger's `meta`: a sentence, or nothing once the command has succeeded."""
 _log = logging.getLogger("nightcap")
 
 
-class Sleeping(Forgetting):
-    def _approve_by_setting(self, night: "Night", report: SleepReport) -> None:
-        """Never a redraft: a reviewer who denied an operation is owed a look at its successor."""
-        settings, approved = night.settings, 0
-        first_attempts = [op for draft in report.drafts if draft.attempt == 1 for op in draft.operations]
-        for operation in (op for op in first_attempts if op.kind not in UPKEEP):
-            confident = operation.confidence is not None and operation.confidence >= settings.auto_confidence
-            if settings.auto_approve == "all" or (settings.auto_approve == "confident" and confident):
-                # A reviewer was quicker, or the guard objects to its rewording: then it stays with the reviewer.
-                with suppress(Refused, NotFound):
-                    verdicts.approve(self._ledger, operation.id, by="auto")
-                    approved += 1
-        if approved:
-            self._ledger.update("sleeps", report.sleep.id, counts=report.sleep.counts | {"auto_approved": approved})
+def _approve_by_setting(workspace: Workspace, night: "Night", report: SleepReport) -> None:
+    """Never a redraft: a reviewer who denied an operation is owed a look at its successor."""
+    settings, approved = night.settings, 0
+    first_attempts = [op for draft in report.drafts if draft.attempt == 1 for op in draft.operations]
+    for operation in (op for op in first_attempts if op.kind not in UPKEEP):
+        confident = operation.confidence is not None and operation.confidence >= settings.auto_confidence
+        if settings.auto_approve == "all" or (settings.auto_approve == "confident" and confident):
+            # A reviewer was quicker, or the guard objects to its rewording: then it stays with the reviewer.
+            with suppress(Refused, NotFound):
+                verdicts.approve(workspace.ledger, operation.id, by="auto")
+                approved += 1
+    if approved:
+        workspace.ledger.update("sleeps", report.sleep.id, counts=report.sleep.counts | {"auto_approved": approved})
 
-    def _record_failure(self, night: "Night | None", error: Exception) -> None:
-        """`status` must tell of a failure before or after the pipeline, as of one inside it."""
-        # Only Nightcap's own messages are known to hold no note.
-        said = str(error) if isinstance(error, NightcapError) else type(error).__name__
-        with suppress(NightcapError):
-            sleep_id = (night and night.sleep_id) or sleeps.begin(self._ledger, "unavailable")
-            sleeps.finish(self._ledger, sleep_id, "failed", sleeps.select(self._ledger, "1", limit=1)[0].counts, said)
 
-    def _announce(self, submitted: tuple[Draft, ...]) -> None:
-        """With the lock free and the model unloaded, so that the command may use Nightcap itself."""
-        if submitted and self._settings.on_draft:
-            from .on_draft import announce
+def _record_failure(workspace: Workspace, night: "Night | None", error: Exception) -> None:
+    """`status` must tell of a failure before or after the pipeline, as of one inside it."""
+    # Only Nightcap's own messages are known to hold no note.
+    said = str(error) if isinstance(error, NightcapError) else type(error).__name__
+    with suppress(NightcapError):
+        sleep_id = (night and night.sleep_id) or sleeps.begin(workspace.ledger, "unavailable")
+        sleeps.finish(
+            workspace.ledger, sleep_id, "failed", sleeps.select(workspace.ledger, "1", limit=1)[0].counts, said
+        )
 
-            failure = announce(self.home, self._settings.on_draft, submitted)
-            if failure:
-                _log.warning("%s", failure)
-            if failure is not None:
-                with suppress(NightcapError):
-                    self._ledger.set_meta(ON_DRAFT_FAILURE, failure)
 
-    def sleep(
-        self,
-        model: PathLike | None = None,
-        *,
-        prompts: PathLike | None = None,
-        max_minutes: float | None = None,
-        progress: Progress | None = None,
-    ) -> SleepReport:
-        """Purge, redraft what was denied, and draft operations from the new entries.
+def _announce(workspace: Workspace, submitted: tuple[Draft, ...]) -> None:
+    """With the lock free and the model unloaded, so that the command may use Nightcap itself."""
+    if submitted and workspace.settings.on_draft:
+        from .on_draft import announce
 
-        `model` is a preset, a GGUF file, a URL or "none"; by default the setting, else the best preset on
-        disk. After `max_minutes` it submits what is ready and leaves the rest for the next sleep.
-        """
-        from ..pipeline.sleep.run import alone, sleep
+        failure = announce(workspace.home, workspace.settings.on_draft, submitted)
+        if failure:
+            _log.warning("%s", failure)
+        if failure is not None:
+            with suppress(NightcapError):
+                workspace.ledger.set_meta(ON_DRAFT_FAILURE, failure)
 
-        if max_minutes is not None and not max_minutes > 0:
-            raise InvalidInput(f"The minutes must be more than 0, not {max_minutes}.")
-        deadline, night = time.monotonic() + 60 * (max_minutes or float("inf")), None
-        with alone(self._ledger, _SLEEP_WAITS_SECONDS):
-            try:
-                with self._night(progress, model=model, prompts=prompts) as night:
-                    night.deadline = deadline
-                    report = sleep(night, self._before_sleep)
-                    self._approve_by_setting(night, report)
-                    self._after_sleep(night)
-            except Exception as error:
-                self._record_failure(night, error)
-                if night is None:  # Erasing needs no model, so a missing one must not put it off.
-                    self._purge_for_sleep()
-                raise
-            finally:
-                self._memory_changed()
-        submitted = tuple(drafts.select(self._ledger, "sleep_id = ?", report.sleep.id))
-        self._announce(submitted)
-        return replace(report, sleep=sleeps.select(self._ledger, "id = ?", report.sleep.id)[0], drafts=submitted)
 
-    def redraft(
-        self, model: PathLike | None = None, *, prompts: PathLike | None = None, progress: Progress | None = None
-    ) -> RedraftReport:
-        """Draft again what was denied, from its critiques, and what has gone stale."""
-        from ..pipeline.redraft.run import redraft
-        from ..pipeline.sleep.run import alone
+def sleep(
+    workspace: Workspace,
+    model: PathLike | None,
+    prompts: PathLike | None,
+    max_minutes: float | None,
+    progress: Progress | None,
+) -> SleepReport:
+    """Every step of a night, in order."""
+    from ..pipeline.sleep.run import alone
+    from ..pipeline.sleep.run import sleep as draft_new_entries
+    from ..pipeline.upkeep import make_room
 
-        if not self._ledger.value("SELECT 1 FROM operations WHERE awaits_redraft"):
-            return RedraftReport(drafts=(), withdrawn=())
-        with alone(self._ledger, _REDRAFT_WAITS_SECONDS), self._night(progress, model=model, prompts=prompts) as night:
-            report = redraft(night)
-        self._announce(report.drafts)
-        return report
+    def before_drafting(night: "Night") -> dict[str, int]:
+        # The purge comes first, so that no model reads what was forgotten.
+        counts = forgetting.purge_for_sleep(workspace)
+        workspace.files.refresh()
+        return counts | learning.learn_overnight(workspace, night)
+
+    if max_minutes is not None and not max_minutes > 0:
+        raise InvalidInput(f"The minutes must be more than 0, not {max_minutes}.")
+    deadline, night = time.monotonic() + 60 * (max_minutes or float("inf")), None
+    with alone(workspace.ledger, _SLEEP_WAITS_SECONDS):
+        try:
+            with workspace.night(progress, model=model, prompts=prompts) as night:
+                night.deadline = deadline
+                report = draft_new_entries(night, before_drafting)
+                _approve_by_setting(workspace, night, report)
+                make_room(night)
+        except Exception as error:
+            _record_failure(workspace, night, error)
+            if night is None:  # Erasing needs no model, so a missing one must not put it off.
+                forgetting.purge_for_sleep(workspace)
+            raise
+        finally:
+            workspace.memory_changed()
+    submitted = tuple(drafts.select(workspace.ledger, "sleep_id = ?", report.sleep.id))
+    _announce(workspace, submitted)
+    return replace(report, sleep=sleeps.select(workspace.ledger, "id = ?", report.sleep.id)[0], drafts=submitted)
+
+
+def redraft(
+    workspace: Workspace, model: PathLike | None, prompts: PathLike | None, progress: Progress | None
+) -> RedraftReport:
+    from ..pipeline.redraft.run import redraft as redraft_denied
+    from ..pipeline.sleep.run import alone
+
+    if not workspace.ledger.value("SELECT 1 FROM operations WHERE awaits_redraft"):
+        return RedraftReport(drafts=(), withdrawn=())
+    with (
+        alone(workspace.ledger, _REDRAFT_WAITS_SECONDS),
+        workspace.night(progress, model=model, prompts=prompts) as night,
+    ):
+        report = redraft_denied(night)
+    _announce(workspace, report.drafts)
+    return report
+
+
+def notices(workspace: Workspace) -> list[str]:
+    failure = workspace.settings.on_draft and workspace.ledger.meta(ON_DRAFT_FAILURE)
+    return [failure] if failure else []

@@ -1,19 +1,20 @@
 """What every part of `Nightcap` stands on: the home, its settings, its ledger and its index."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 from ..base.paths import home_folder
 from ..base.progress import Progress, silent
 from ..base.settings import Settings, load_settings
-from ..memory.records import scopes
-from ..memory.store import ids
+from ..memory.records import intents, scopes
+from ..memory.store import admission, ids
 from ..memory.store.ledger import Ledger
 from . import loading
+from .linked_files import LinkedFiles
 
 if TYPE_CHECKING:
     from ..memory.search.index import Index
@@ -23,69 +24,57 @@ PathLike = str | os.PathLike[str]
 
 
 class Workspace:
-    def __init__(self, home: PathLike | None = None, *, project: PathLike | None = None, **settings: object) -> None:
-        """Open a home, by default NIGHTCAP_HOME or the user's own, making it if need be.
-
-        `project` is a project's name, id or folder; by default the git checkout around the working
-        directory. Other keywords are settings, which beat the environment and settings.toml.
-        """
+    def __init__(self, home: PathLike | None, project: PathLike | None, flags: Mapping[str, object]) -> None:
         self.home: Path = home_folder(home)
-        self._project, self._flags = project, settings
-        self._settings = self._with()
-        self._ledger = Ledger(self.home)
+        self.project = project
+        self.flags = dict(flags)
+        self.settings = self.settings_with()
+        self.ledger = Ledger(self.home)
+        self.files = LinkedFiles(self.ledger, self.settings)
 
-    def _with(self, **flags: object) -> Settings:
-        given = self._flags | {name: value for name, value in flags.items() if value is not None}
-        return load_settings(
-            self.home, {n: os.fspath(v) if isinstance(v, os.PathLike) else v for n, v in given.items()}
-        )
+    def settings_with(self, **flags: object) -> Settings:
+        """Read anew, with these flags on top. A flag that is None was not given."""
+        given = self.flags | {name: value for name, value in flags.items() if value is not None}
+        plain = {name: os.fspath(value) if isinstance(value, os.PathLike) else value for name, value in given.items()}
+        return load_settings(self.home, plain)
 
     @cached_property
-    def _index(self) -> "Index":
+    def index(self) -> "Index":
         from ..memory.search.index import Index
 
-        return Index(self._ledger, loading.embedder(self._settings))
+        return Index(self.ledger, loading.embedder(self.settings))
 
-    def _id(self, prefix: str, *kinds: str) -> str:
-        return ids.resolve(self._ledger, prefix, *kinds)[1]
+    def full_id(self, prefix: str, *kinds: str) -> str:
+        return ids.resolve(self.ledger, prefix, *kinds)[1]
 
-    def _scope(self, scope: str | None) -> str:
-        return scopes.for_writing(self._ledger, scope, self._project)
+    def writing_scope(self, scope: str | None) -> str:
+        return scopes.for_writing(self.ledger, scope, self.project)
 
-    def _scopes(self, scope: str | None) -> list[str]:
-        return scopes.for_reading(self._ledger, scope, self._project)
+    def reading_scopes(self, scope: str | None) -> list[str]:
+        return scopes.for_reading(self.ledger, scope, self.project)
 
     @contextmanager
-    def _night(self, progress: Progress | None, **flags: object) -> Iterator["Night"]:
+    def night(self, progress: Progress | None, **flags: object) -> Iterator["Night"]:
+        """The models and prompts of one run of the pipeline."""
         from .runs import open_night
 
-        with open_night(self._ledger, self._index, self._with(**flags), progress or silent, self.home) as night:
+        settings = self.settings_with(**flags)
+        with (
+            open_night(self.ledger, self.index, settings, progress or silent, self.home) as night,
+            # A completed intent was scanned when it was written, and a refusal now would stop every sleep.
+            admission.vouching(partial(intents.is_completed_text, self.ledger)),
+        ):
             yield night
 
-    # Parts extend these four hooks, and call super() so that the other parts hear too.
+    def memory_changed(self) -> None:
+        """Bring every file up to date. Call it after long-term memory has changed, outside any transaction."""
+        self.files.refresh_and_warn()
+        self.files.sweep_skills()
 
-    def _memory_changed(self) -> None:
-        """Called after long-term memory has changed, outside any transaction."""
-
-    def _before_sleep(self, night: "Night") -> dict[str, int]:
-        """Called with the sleep lock held, before entries are gathered. Gives counts for the report."""
-        return {}
-
-    def _after_sleep(self, night: "Night") -> None:
-        """Called with the sleep lock held, once tonight's draft is submitted."""
-
-    def _notices(self) -> list[str]:
-        """Sentences for `status` on what needs attention."""
-        return []
+    def close_index(self) -> None:
+        if "index" in vars(self):
+            self.index.close()
 
     def close(self) -> None:
-        """Let go of the ledger and the index."""
-        if "_index" in self.__dict__:
-            self._index.close()
-        self._ledger.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self.close()
+        self.close_index()
+        self.ledger.close()

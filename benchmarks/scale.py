@@ -79,7 +79,7 @@ def mechanical(scratch: Path) -> None:
 
 def fill(folder: Path, count: int) -> None:
     with Nightcap(folder) as home:
-        ledger, embedder, halves = home._ledger, home._index.embedder, filler(count)
+        ledger, embedder, halves = home.workspace.ledger, home.workspace.index.embedder, filler(count)
         distinct = sorted({half for pair in halves for half in pair})
         vectors = dict(zip(distinct, embedder.embed(distinct), strict=True))
         with ledger.transaction():

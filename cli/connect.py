@@ -33,7 +33,7 @@ def _project_query() -> str:
     from ..memory.records import scopes
 
     with opened() as home:
-        project = scopes.find_project(home._ledger, None, create=True)
+        project = scopes.find_project(home.workspace.ledger, None, create=True)
     return f"?{urlencode({'project': project.id})}" if project else ""
 
 

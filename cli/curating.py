@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from ..api import curating
 from ..base.plain import plain
 from ..memory.records import scopes
 from ..memory.store.ids import short
@@ -27,7 +28,7 @@ def remember(
 ) -> None:
     """Store a core at once, and print its id. A repeat prints the id of the core that says it."""
     with opened(project) as home:
-        core, is_new = home._remember(text_or_stdin(text), topic=topic, scope=scope, paths=paths)
+        core, is_new = curating.remember(home.workspace, text_or_stdin(text), topic=topic, scope=scope, paths=paths)
     report(plain(core) | {"known": not is_new}, json, core.id)
     if not is_new:
         tell(f"Already known, so nothing was added: {core.content}")
@@ -46,7 +47,7 @@ def memories(
         found = home.memories(" ".join(terms or ()), scope=scope)[:limit]
         if json:
             return as_json(found)
-        labels = {each: scopes.label(home._ledger, each) for each in {core.scope for core in found}}
+        labels = {each: scopes.label(home.workspace.ledger, each) for each in {core.scope for core in found}}
     rows = [(short(c.id), labels[c.scope] + ", pinned" * c.pinned, c.paths, c.content) for c in found]
     table(("id", "scope", "paths", "content"), rows, "Nothing matches." if terms else "Nothing is remembered yet.")
 
@@ -74,7 +75,7 @@ def move(core_id: Id, scope: Scope = None, paths: Paths = None, project: Project
         raise typer.BadParameter("say where to, with --scope or --project.")
     with opened(project) as home:
         core = home.move(core_id, scope or "project", paths=paths)
-        report(core, json, f"Core {short(core.id)} is now in {scopes.label(home._ledger, core.scope)}.")
+        report(core, json, f"Core {short(core.id)} is now in {scopes.label(home.workspace.ledger, core.scope)}.")
 
 
 @app.command()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..api import Nightcap
-from ..memory.records import scopes
+from ..memory.records import cores, scopes
 from ..memory.store.ids import short
 from .options import Id, Json, Project, Scopes, app, opened
 from .output import as_json, count, report, safe, say, table, tell
@@ -22,10 +22,12 @@ _DIFF_STYLES = {"+": "green", "-": "red", "@": "dim"}
 
 def _print_exports(home: Nightcap, exports: "list[Export]", *, elsewhere: bool) -> None:
     for done in exports:
-        say(f"{count(done.cores, 'core')} of {scopes.label(home._ledger, done.link.scope)} in {done.link.path}")
+        say(
+            f"{count(done.cores, 'core')} of {scopes.label(home.workspace.ledger, done.link.scope)} in {done.link.path}"
+        )
     exported = {done.link.scope for done in exports}
-    for scope in home._scopes(None) if elsewhere else ():
-        if scope not in exported and home._has_cores(scope):
+    for scope in home.workspace.reading_scopes(None) if elsewhere else ():
+        if scope not in exported and cores.any_current(home.workspace.ledger, scope):
             named = scope.partition(":")[0]
             tell(f"The {named} scope is not in this export; give it a place of its own with --scope {named}.")
     if all(done.link.active and not done.failures for done in exports):
@@ -84,7 +86,9 @@ def links(json: Json = False) -> None:
         found = home.links()
         if json:
             return as_json(found)
-        rows = [(short(link.id), link.target, scopes.label(home._ledger, link.scope), link.path) for link in found]
+        rows = [
+            (short(link.id), link.target, scopes.label(home.workspace.ledger, link.scope), link.path) for link in found
+        ]
     table(("id", "target", "scope", "path"), rows, "Nothing is linked; see `nightcap export`.")
 
 
@@ -140,7 +144,9 @@ def pin(core_id: Id, json: Json = False) -> None:
     """Give a core first claim on its budgeted file."""
     with opened() as home:
         core = home.pin(core_id)
-        report(core, json, f"Core {short(core.id)} is pinned in {scopes.file_label(home._ledger, core.scope)}.")
+        report(
+            core, json, f"Core {short(core.id)} is pinned in {scopes.file_label(home.workspace.ledger, core.scope)}."
+        )
 
 
 @app.command()

@@ -35,7 +35,7 @@ def _standard_input() -> str:
 
 def _print_learnt(home: Nightcap, done: LearnReport) -> None:
     for entry in done.entries:
-        say((short(entry.id), "cyan"), f"  {label(home._ledger, entry.scope)}  ", entry.content)
+        say((short(entry.id), "cyan"), f"  {label(home.workspace.ledger, entry.scope)}  ", entry.content)
         if entry.extra["quote"] != entry.content:
             say((f"          the {entry.extra['speaker']} said: {entry.extra['quote']}", "dim"))
     for reason in done.refused:
@@ -82,7 +82,7 @@ def _chosen(home: Nightcap, named: list[str]) -> list[str]:
 
 
 def _list(home: Nightcap, found: list[Skill], empty: str) -> None:
-    rows = [(short(s.id), s.name, s.status, label(home._ledger, s.scope), s.path) for s in found]
+    rows = [(short(s.id), s.name, s.status, label(home.workspace.ledger, s.scope), s.path) for s in found]
     table(("id", "name", "status", "scope", "file"), rows, empty)
 
 

@@ -12,7 +12,7 @@ import typer
 
 from ..base.errors import Refused, Unsafe
 from ..memory.scanner import findings, masked
-from ..memory.store import admission
+from ..memory.store import admission, overrides
 from .options import opened
 from .output import tell
 
@@ -84,7 +84,7 @@ def _overriding(run: Callable[[], object]) -> None:
         _consent.reset(token)
         if consent.allowed:
             with opened() as home:
-                home._override(consent.allowed)
+                overrides.grant(home.workspace.ledger, consent.allowed)
 
 
 def overridable(command: Callable[..., object]) -> Callable[..., None]:

@@ -34,7 +34,7 @@ def _state(record: Record) -> str:
 
 
 def print_records(home: Nightcap, records: Sequence[Record], empty: str) -> None:
-    labels = {scope: scopes.label(home._ledger, scope) for scope in {record.scope for record in records}}
+    labels = {scope: scopes.label(home.workspace.ledger, scope) for scope in {record.scope for record in records}}
     rows = [(short(r.id), _TIERS[type(r)], _state(r), labels[r.scope], r.content) for r in records]
     table(("id", "tier", "state", "scope", "content"), rows, empty)
 

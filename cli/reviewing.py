@@ -50,7 +50,9 @@ def drafts(status: DraftStatus = DraftStatus.pending, json: Json = False) -> Non
     """List drafts with their operations."""
     with opened() as home:
         found = home.drafts(status.value)  # type: ignore[arg-type]
-        files = {op.scope: scopes.file_label(home._ledger, op.scope) for draft in found for op in draft.operations}
+        files = {
+            op.scope: scopes.file_label(home.workspace.ledger, op.scope) for draft in found for op in draft.operations
+        }
     if json:
         return as_json(
             [plain(d) | {"operations": [plain(op) | {"file": files[op.scope]} for op in d.operations]} for d in found]

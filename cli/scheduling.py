@@ -144,7 +144,7 @@ def sleep_if_due(at: At = "03:00", model: Model = None, max_minutes: Minutes = N
     from ..integrations.scheduling.lateness import missed
 
     with opened() as home:
-        due = missed(home._ledger, home.home, parse_clock(at), now())
+        due = missed(home.workspace.ledger, home.home, parse_clock(at), now())
     if due:
         sleeping.sleep(model=model, max_minutes=max_minutes)
     else:

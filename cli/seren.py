@@ -20,7 +20,7 @@ SerenUrl = Annotated[
 def import_store(home: Nightcap, url: str, *, scope: str | None, dry_run: bool, wants_json: bool) -> None:
     from ..integrations.seren.moving import move_store
 
-    done = move_store(home, url, scope=scope, dry_run=dry_run)
+    done = move_store(home.workspace, url, scope=scope, dry_run=dry_run)
     for skipped in done.skipped:
         tell(f"Skipped {skipped.id}. {skipped.reason}")
     moved = (

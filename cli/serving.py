@@ -21,13 +21,13 @@ def _clock(given: str | None) -> str | None:
 
 def _check_model(home: Nightcap) -> None:
     """A mistyped model is found now and not at night. Nothing is loaded."""
-    if chat := loading.chat_model(home._settings):
+    if chat := loading.chat_model(home.workspace.settings):
         chat.close()
 
 
 def _place(home: Nightcap) -> str:
     """Where a note goes if its request does not say."""
-    return scopes.label(home._ledger, home._scope(None))
+    return scopes.label(home.workspace.ledger, home.workspace.writing_scope(None))
 
 
 @app.command()

@@ -50,7 +50,7 @@ def sleep(
         else:
             from ..integrations.seren.consolidating import sleep_for
 
-            done = sleep_for(home, seren, progress, model=model, prompts=prompts, max_minutes=max_minutes)
+            done = sleep_for(home.workspace, seren, progress, model=model, prompts=prompts, max_minutes=max_minutes)
     if json:
         as_json(done)
     else:
@@ -73,7 +73,7 @@ def redraft(
         else:
             from ..integrations.seren.consolidating import redraft_for
 
-            done = redraft_for(home, seren, progress, model=model, prompts=prompts)
+            done = redraft_for(home.workspace, seren, progress, model=model, prompts=prompts)
     if json:
         as_json(done)
     else:

@@ -143,7 +143,7 @@ def look(send, job, place):
 def check(send, job, place, acknowledged, before, after):
     with opened(job, place) as home:
         assert_sound(home)
-        lost = [query for query in acknowledged if not home._ledger.value(query)]
+        lost = [query for query in acknowledged if not home.workspace.ledger.value(query)]
         assert not lost, f"acknowledged and lost: {lost}"
         assert job not in ALL_OR_NOTHING or state(home) in (before, after), "half applied"
         job(home, place, lambda query: None)
@@ -151,7 +151,7 @@ def check(send, job, place, acknowledged, before, after):
         assert_sound(home)
         assert home.search("keeps jobs queue q3")[0].record.content.startswith("Queue q3")
         assert job is not purging or not files_holding(home.home, MARK)
-        assert job is not migrating or home._ledger.value("SELECT count(*) FROM later") == 5
+        assert job is not migrating or home.workspace.ledger.value("SELECT count(*) FROM later") == 5
         assert job is not migrating or any("before-migration" in path.name for path in backups.listed(home.home))
         for path in backups.listed(home.home):
             with closing(sqlite3.connect(path)) as backup:

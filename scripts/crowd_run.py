@@ -59,7 +59,9 @@ def sleeper(send):
 def assert_found(home, text):
     """By the index alone too, since a match of terms would hide a stale one. All of it, as it is approximate."""
     assert text in [hit.record.content for hit in home.search(text, tier="long")], f"search missed {text}"
-    [nearest] = home._index.nearest(home._index.embedder.embed([text]), [("current", "global")], 10_000)
+    [nearest] = home.workspace.index.nearest(
+        home.workspace.index.embedder.embed([text]), [("current", "global")], 10_000
+    )
     assert nearest[0][1] > 0.999, f"the index missed {text}"
 
 
@@ -82,7 +84,7 @@ def work(send, worker, rounds):
     try:
         wait_for("thinking")
         with Nightcap("home") as home:
-            home._index.keep_open = worker % 2 == 0
+            home.workspace.index.keep_open = worker % 2 == 0
             for number in range(rounds):
                 one_round(send, home, worker, number)
                 if (worker, number) == (0, rounds // 2):

@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal
 
-from ..api import Core, Entry, Hit, Intent, InvalidInput, Nightcap, NightcapError, NotFound, Refused
+from ..api import Core, Entry, Hit, Intent, InvalidInput, Nightcap, NightcapError, NotFound, Refused, recalling
 from ..api.forgetting import PurgeReport
+from ..api.workspace import Workspace
 from ..memory.records import Tier, cores, entries, intents, scopes
 from ..memory.store import ids
 from ..memory.store.admission import admit, admit_data
@@ -42,12 +43,12 @@ class Desk:
 
     def __init__(self, home: Nightcap, background: Background, *, local: bool = True) -> None:
         self.home, self.background, self._local = home, background, local
-        self.ledger, self.index, self.echoes = home._ledger, home._index, Echoes()
+        self.ledger, self.index, self.echoes = home.workspace.ledger, home.workspace.index, Echoes()
 
     @property
     def may_review(self) -> bool:
         """Read each time, so that turning it off needs no restart."""
-        return self.home._with().assistants_review
+        return self.home.workspace.settings_with().assistants_review
 
     def require_review(self) -> None:
         if not self.may_review:
@@ -71,23 +72,23 @@ class Desk:
         folder = ", or give the absolute path of a git checkout" if self._local else ""
         raise InvalidInput(f"There is no such project. Name a known one ({choices}){folder}.")
 
-    def _at(self, scope: str | None, project: str | None) -> tuple[Nightcap, str | None]:
+    def _at(self, scope: str | None, project: str | None) -> tuple[Workspace, str | None]:
         """The home as seen from a project, sharing its ledger and index."""
         if scope and scope.startswith("project:"):
             scope, project = "project", scope.removeprefix("project:")
-        view = copy.copy(self.home)
-        view._project = self._project(project) if project else self.home._project
-        if scope == "project" and not scopes.find_project(self.ledger, view._project, create=True):
+        view = copy.copy(self.home.workspace)
+        view.project = self._project(project) if project else self.home.workspace.project
+        if scope == "project" and not scopes.find_project(self.ledger, view.project, create=True):
             raise InvalidInput("The server is in no project; name one in `project`.")
         return view, scope
 
     def writing(self, body: bodies.Creation) -> str:
         view, scope = self._at(body.scope, body.project)
-        return view._scope(scope)
+        return view.writing_scope(scope)
 
     def reading(self, scope: str | None, project: str | None) -> list[str]:
         view, scope = self._at(scope, project)
-        return view._scopes(scope)
+        return view.reading_scopes(scope)
 
     def lookup(self, name: str, *kinds: str) -> tuple[str, str] | None:
         """A whole id, or the eight characters or more of one of Nightcap's own that rationales quote.
@@ -142,8 +143,8 @@ class Desk:
         hits = [
             hit
             for tier in each
-            for hit in view.search(
-                asked.query, tier=tier, scope=scope, limit=asked.n_results, history=asked.include_superseded
+            for hit in recalling.search(
+                view, asked.query, tier=tier, scope=scope, limit=asked.n_results, history=asked.include_superseded
             )
         ]
         hits = sorted(hits, key=lambda hit: -round(hit.score, 4))[: asked.n_results]

@@ -49,7 +49,7 @@ def serve(
 
     background = Background(home, sleep_at=sleep_at, apart=True)
     app = create_app(home, token, host=host, allowed_hosts=allowed_hosts, background=background)
-    home._index.keep_open = True
+    home.workspace.index.keep_open = True
     with _listener(host, port) as listener:
         # An access log would hold ids, and whatever a client puts in a URL.
         config = uvicorn.Config(
@@ -78,7 +78,7 @@ def serve_stdio(home: Nightcap) -> None:
 
     background = Background(home, apart=True)
     server = McpServer(Desk(home, background))
-    home._index.keep_open = True
+    home.workspace.index.keep_open = True
     background.start()
     try:
         with suppress(KeyboardInterrupt):

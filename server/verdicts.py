@@ -185,7 +185,7 @@ def decide(desk: Desk, name: str, decisions: Sequence[Decision], note: str | Non
         verdicts = [verdict_of(operation) for operation in drafts.get(ledger, draft.id).operations]
     desk.background.redraft()
     if any(map(_approves, decisions)):
-        desk.home._memory_changed()
+        desk.home.workspace.memory_changed()
     return {
         "ok": True,
         "draft_id": draft.id,

@@ -122,7 +122,7 @@ def _draft_record_of(desk: Desk, intent: Intent) -> None:
         rationale=f"An assistant completed intent {ids.short(intent.id)}.",
         worded_by="own words",
     )
-    drafts.submit(desk.ledger, [proposal], source="intent", terminal=desk.home._settings.max_attempts == 1)
+    drafts.submit(desk.ledger, [proposal], source="intent", terminal=desk.home.workspace.settings.max_attempts == 1)
     desk.ledger.update("intents", intent.id, status="recorded")
 
 

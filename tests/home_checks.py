@@ -51,15 +51,15 @@ RULES = {
 
 
 def assert_rules_hold(home):
-    with home._ledger.snapshot():
-        broken = {rule: found for rule, query in RULES.items() if (found := home._ledger.column(query))}
+    with home.workspace.ledger.snapshot():
+        broken = {rule: found for rule, query in RULES.items() if (found := home.workspace.ledger.column(query))}
     assert not broken, broken
 
 
 def assert_sound(home):
     assert_rules_hold(home)
-    assert home._ledger.value("PRAGMA integrity_check") == "ok"
-    home._ledger.run("INSERT INTO terms (terms, rank) VALUES ('integrity-check', 1)")
+    assert home.workspace.ledger.value("PRAGMA integrity_check") == "ok"
+    home.workspace.ledger.run("INSERT INTO terms (terms, rank) VALUES ('integrity-check', 1)")
 
 
 _SEARCH = """import pathlib, sys

@@ -10,12 +10,12 @@ def proposed(home, content, kind="new_core", note=None, **rest):
 
 
 def make_terminal(home, operation):
-    home._ledger.update("drafts", operation.draft_id, attempt=3, terminal=True)
+    home.workspace.ledger.update("drafts", operation.draft_id, attempt=3, terminal=True)
     return operation
 
 
 def in_conflict(home, older, newer):
-    conflicts.flag(home._ledger, home.remember(older).id, home.remember(newer).id, 0.6)
+    conflicts.flag(home.workspace.ledger, home.remember(older).id, home.remember(newer).id, 0.6)
 
 
 def contents(records):

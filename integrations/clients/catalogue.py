@@ -11,8 +11,7 @@ from typing import Any
 
 import platformdirs
 
-from ...base.paths import cache_folder, home_folder
-from .hooks import client_folder
+from ...base.paths import cache_folder, client_folder, home_folder
 
 NAME = "nightcap"
 TOKEN_INPUT = {"type": "promptString", "id": "nightcap-token", "description": "Nightcap's token", "password": True}

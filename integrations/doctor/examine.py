@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from ...api import loading
-from ...api.unattended import ON_DRAFT_FAILURE
+from ...api.sleeping import ON_DRAFT_FAILURE
 from ...base.errors import Busy, InvalidInput, NightcapError
 from ...base.settings import FILE_NAME, Settings, load_settings
 from ...memory.records import sleeps

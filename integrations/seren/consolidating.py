@@ -43,7 +43,7 @@ def _hold_siblings(drafted: list[Operation], held: dict[str, str]) -> list[Opera
 
 @dataclass
 class _Run:
-    home: Workspace
+    workspace: Workspace
     server: Seren
     settings: Settings
     progress: Progress
@@ -54,10 +54,10 @@ class _Run:
     def _night(self, store: Store, *, redrafting: bool) -> Iterator[tuple[Mirror, Night]]:
         with (
             closing(Mirror(self.server, store, redrafting=redrafting)) as mirror,
-            remembering(self.home.home, self.server.address, mirror.ledger, store),
+            remembering(self.workspace.home, self.server.address, mirror.ledger, store),
         ):
             index = Index(mirror.ledger, loading.embedder(self.settings))
-            with open_night(mirror.ledger, index, self.settings, self.progress, self.home.home) as night:
+            with open_night(mirror.ledger, index, self.settings, self.progress, self.workspace.home) as night:
                 night.deadline = self.deadline
                 yield mirror, night
 
@@ -160,19 +160,19 @@ class _Run:
 
 
 def sleep_for(
-    home: Workspace, address: str, progress: Progress, *, max_minutes: float | None = None, **flags: object
+    workspace: Workspace, address: str, progress: Progress, *, max_minutes: float | None = None, **flags: object
 ) -> SleepReport:
     """The home lends its settings and its lock. Its own memory is neither read nor changed."""
     if max_minutes is not None and not max_minutes > 0:
         raise InvalidInput(f"The minutes must be more than 0, not {max_minutes}.")
     deadline = time.monotonic() + 60 * (max_minutes or float("inf"))
-    with closing(Seren(address)) as server, alone(home._ledger):
-        return _Run(home, server, home._with(**flags), progress, deadline).sleep()
+    with closing(Seren(address)) as server, alone(workspace.ledger):
+        return _Run(workspace, server, workspace.settings_with(**flags), progress, deadline).sleep()
 
 
-def redraft_for(home: Workspace, address: str, progress: Progress, **flags: object) -> RedraftReport:
-    with closing(Seren(address)) as server, alone(home._ledger, _REDRAFT_WAITS_SECONDS):
-        run = _Run(home, server, home._with(**flags), progress)
+def redraft_for(workspace: Workspace, address: str, progress: Progress, **flags: object) -> RedraftReport:
+    with closing(Seren(address)) as server, alone(workspace.ledger, _REDRAFT_WAITS_SECONDS):
+        run = _Run(workspace, server, workspace.settings_with(**flags), progress)
         report, store = run.redraft()
         housekeeping.tidy(server, store, (), run.counts)
         return report

@@ -116,16 +116,16 @@ def _tombstone(arrivals: Arrivals, stone: Tombstone) -> None:
         arrivals.counts["tombstones"] += 1
 
 
-def move_store(home: Workspace, address: str, *, scope: str | None = None, dry_run: bool = False) -> MoveReport:
+def move_store(workspace: Workspace, address: str, *, scope: str | None = None, dry_run: bool = False) -> MoveReport:
     """All in one transaction. Ids are kept, so repeating it adds only what is new on the server."""
-    ledger = home._ledger
+    ledger = workspace.ledger
     with closing(Seren(address)) as server:
         store, near, stones = Store(server), server.intents(), server.tombstones()
         new = [core for core in cores_of(store) if not ids.kind_of(ledger, core.id) and not core.metadata.forget_flag]
         found = (server.archived(entry_id) for core in new for entry_id in copied_sources(store, core))
         archived = {row.id: row for row in found if row}
     with suppress(_Rehearsed), ledger.transaction():
-        arrivals = Arrivals(ledger, home._scope(scope))
+        arrivals = Arrivals(ledger, workspace.writing_scope(scope))
         for stone in stones:
             with arrivals.record(stone.id):
                 _tombstone(arrivals, stone)
@@ -140,6 +140,6 @@ def move_store(home: Workspace, address: str, *, scope: str | None = None, dry_r
         if dry_run:
             raise _Rehearsed
     if not dry_run:
-        home._memory_changed()
+        workspace.memory_changed()
     skipped = tuple(Skipped(*each) for each in arrivals.skipped.items())
     return MoveReport(**arrivals.counts, skipped=skipped, dry_run=dry_run)

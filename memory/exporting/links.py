@@ -87,3 +87,12 @@ def save_record(ledger: Ledger, link_id: str, name: str, record: FileRecord | No
         ledger.run("DELETE FROM linked_files WHERE link_id = ? AND name = ?", link_id, name)
     else:
         ledger.insert("linked_files", "REPLACE", link_id=link_id, name=name, **asdict(record))
+
+
+def exist(ledger: Ledger) -> bool:
+    return bool(ledger.value("SELECT 1 FROM links LIMIT 1"))
+
+
+def set_warned(ledger: Ledger, link_id: str, warning: str | None) -> bool:
+    """Gives whether this differs from the warning that was given last."""
+    return bool(ledger.run("UPDATE links SET warned = ?1 WHERE id = ?2 AND warned IS NOT ?1", warning, link_id))

@@ -78,3 +78,7 @@ def predecessors(ledger: Ledger, core_id: str) -> list[Core]:
         "UNION SELECT cores.id FROM cores JOIN line ON superseded_by = line.id) SELECT id FROM line)",
         core_id,
     )
+
+
+def any_current(ledger: Ledger, scope: str) -> bool:
+    return bool(ledger.value(f"SELECT 1 FROM cores WHERE {CURRENT} AND scope = ? LIMIT 1", scope))

@@ -1,5 +1,6 @@
 """Near-term memory: things to do later."""
 
+import re
 from datetime import datetime
 from typing import Any, get_args
 
@@ -81,3 +82,10 @@ def complete(ledger: Ledger, intent_id: str) -> Intent:
 
 def expire(ledger: Ledger) -> int:
     return ledger.run("UPDATE intents SET status = 'expired' WHERE status = 'open' AND expires_at <= ?", now())
+
+
+def is_completed_text(ledger: Ledger, text: str) -> bool:
+    """Whether this is the topic of a completed intent, its words, or the record made of them."""
+    done = ledger.all("SELECT content, topic FROM intents WHERE status = 'completed'")
+    said = re.sub(r"^Done on [\d-]{10}: ", "", text)
+    return any(said == content or text == topic for content, topic in done)

@@ -74,3 +74,7 @@ def expire_calls(ledger: Ledger, days: float) -> int:
         old = ledger.column("DELETE FROM calls WHERE created_at < ? RETURNING id", now() - timedelta(days=days))
         ledger.run(f"DELETE FROM quotes WHERE owner_id {AMONG}", old)
     return len(old)
+
+
+def latest(ledger: Ledger) -> Sleep | None:
+    return next(iter(select(ledger, "1", limit=1)), None)

@@ -46,7 +46,7 @@ class Background:
         """How many operations wait for a redraft that is Nightcap's to make."""
         joined = "operations JOIN drafts ON drafts.id = draft_id"
         query = f"SELECT count(*) FROM {joined} WHERE {OPEN} AND awaits_redraft AND NOT {POSTED}"
-        return int(self._home._ledger.value(query))
+        return int(self._home.workspace.ledger.value(query))
 
     @property
     def is_busy(self) -> bool:
@@ -54,7 +54,7 @@ class Background:
 
     def start(self) -> None:
         """A redraft that the last stop cut short is taken up again."""
-        if self._home._ledger.meta(_PROMISED):
+        if self._home.workspace.ledger.meta(_PROMISED):
             self.redraft()
         if self._sleep_at:
             self._wake()
@@ -62,7 +62,7 @@ class Background:
     def redraft(self) -> None:
         """Returns at once. Denials that arrive during a run share the next one."""
         if self.waiting():
-            self._home._ledger.set_meta(_PROMISED, "yes")
+            self._home.workspace.ledger.set_meta(_PROMISED, "yes")
             self.failure = None
             self._wanted.set()
             self._wake()
@@ -93,12 +93,14 @@ class Background:
 
     def _run(self, name: job.Job) -> str | None:
         home = self._home
-        folder, project = str(home.home), os.fspath(home._project) if home._project else None
+        folder, project = str(home.home), os.fspath(home.workspace.project) if home.workspace.project else None
         try:
             if self._apart:
-                failure = self._in_child({"job": name, "home": folder, "project": project, "settings": home._flags})
+                failure = self._in_child(
+                    {"job": name, "home": folder, "project": project, "settings": home.workspace.flags}
+                )
             else:
-                failure = job.perform(name, folder, project, home._flags)
+                failure = job.perform(name, folder, project, home.workspace.flags)
         except (NightcapError, OSError) as error:
             failure = str(error)
         except Exception as error:  # noqa: BLE001  (tomorrow's sleep must still run)
@@ -123,7 +125,7 @@ class Background:
                 killed = self._child is not None and self._child.returncode not in (0, 1)
                 if not (killed or self._stopped.is_set() or self._wanted.is_set()):
                     with suppress(NightcapError):
-                        self._home._ledger.set_meta(_PROMISED, "")
+                        self._home.workspace.ledger.set_meta(_PROMISED, "")
             self.running = None
 
     def stop(self) -> None:

@@ -104,7 +104,7 @@ def refusals(desk: Desk, written: list[str]) -> str | None:
     with ledger.snapshot():
         found = budgets.in_order(ledger, f"id {AMONG}", written)
         for scope in dict.fromkeys(core.scope for core in found):
-            file = budgets.fill(ledger, desk.home._settings, scope)
+            file = budgets.fill(ledger, desk.home.workspace.settings, scope)
             held = {core.id for core in file.holds}
             if refused := tuple(core for core in found if core.scope == scope and core.id not in held):
                 said.append("".join(budgets.refusal(budgets.Overflow(file=file, refused=refused))))

@@ -1,7 +1,7 @@
 """Drafts in the shape that Seren's clients read."""
 
 from ...api import Draft, Operation
-from ...api.reviewing import Case
+from ...api.reviewing import Case, case_of
 from ...memory.records import drafts, scopes
 from ...memory.store.ledger import Ledger
 from ..access import Desk
@@ -153,7 +153,7 @@ def for_review(desk: Desk, draft_id: str) -> Json:
         draft = drafts.get(desk.ledger, draft_id)
         row = draft_row(desk.ledger, draft)
         for shown, operation in zip(row["operations"], draft.operations, strict=True):
-            shown.update(_beside(desk.ledger, desk.home._case(operation)))
+            shown.update(_beside(desk.ledger, case_of(desk.home.workspace, operation)))
             if shown["target_op"] is not None:
                 parent = {"id": None, "op": shown["target_op"], "content": operation.content, "gone": False}
                 shown["target_core"] = parent

@@ -41,7 +41,7 @@ def _report(ledger: Ledger, night: int, page: int, outcome: Outcome | None) -> J
 
 
 def routes(home: Nightcap) -> APIRouter:
-    router, ledger = APIRouter(), home._ledger
+    router, ledger = APIRouter(), home.workspace.ledger
 
     def count(rows: str, *values: object) -> int:
         return int(ledger.value(f"SELECT count(*) FROM {rows}", *values))

@@ -48,7 +48,7 @@ class Approval(BaseModel):
 
 def _cases(home: Nightcap, operation_ids: list[str]) -> list[Json]:
     return [
-        plain(replace(case, earlier=shown(home._ledger, case.earlier))) | {"id": operation_id}
+        plain(replace(case, earlier=shown(home.workspace.ledger, case.earlier))) | {"id": operation_id}
         for operation_id in operation_ids
         for case in home.show(operation_id)
     ]
@@ -82,7 +82,7 @@ def draft_heads(ledger: Ledger, draft_ids: list[str]) -> list[Json]:
 
 
 def reading_routes(home: Nightcap) -> APIRouter:
-    router, ledger, cases = APIRouter(), home._ledger, partial(_cases, home)
+    router, ledger, cases = APIRouter(), home.workspace.ledger, partial(_cases, home)
 
     @router.get("/queue")
     def queue(page: int = 1, id: str | None = None) -> Json:
@@ -122,7 +122,7 @@ def verdict_routes(home: Nightcap, start_redraft: Callable[[], None]) -> APIRout
     router = APIRouter()
 
     def operation(name: str) -> str:
-        return ids.resolve(home._ledger, name, "operation")[1]
+        return ids.resolve(home.workspace.ledger, name, "operation")[1]
 
     @router.post("/approve")
     def approve(asked: Approval) -> Json:

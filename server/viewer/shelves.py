@@ -38,7 +38,7 @@ def _briefs(ledger: Ledger, brief_ids: list[str]) -> list[Json]:
 
 
 def _story(home: Nightcap, record_id: str, page: int) -> Json:
-    ledger, story = home._ledger, home.why(record_id)
+    ledger, story = home.workspace.ledger, home.why(record_id)
     record = story.record
     if not shown(ledger, [record]):
         raise NotFound(f"{ids.short(record.id)} has been forgotten, and the next sleep erases it.")
@@ -64,7 +64,7 @@ def _story(home: Nightcap, record_id: str, page: int) -> Json:
 
 
 def routes(home: Nightcap) -> APIRouter:
-    router, ledger = APIRouter(), home._ledger
+    router, ledger = APIRouter(), home.workspace.ledger
 
     @router.get("/short")
     def short_term(page: int = 1, scope: str = "all", history: bool = False) -> Json:

@@ -38,4 +38,4 @@ def to_terminal(home):
 
 @pytest.fixture
 def reread(home):
-    return lambda operation: drafts.operation(home._ledger, operation.id)
+    return lambda operation: drafts.operation(home.workspace.ledger, operation.id)

@@ -34,7 +34,7 @@ def test_a_near_miss_forgets_nothing(cli, name):
 
 
 def test_a_word_that_also_starts_an_id_is_refused(home, cli):
-    entries.add(home._ledger, Note(id="cafe0123", content="Lint runs first.", scope="global"))
+    entries.add(home.workspace.ledger, Note(id="cafe0123", content="Lint runs first.", scope="global"))
     home.remember("The cafe closes at five.")
     assert "2 memories match" in cli("forget", "cafe").err
     assert cli("forget", "cafe0", "--json").json["flagged"] == ["cafe0123"]
@@ -57,7 +57,7 @@ def test_history_is_matched_only_when_nothing_current_is(home):
 
 def test_a_prefix_under_four_characters_lists_its_match_and_forgets_nothing(home, cli):
     for name in ("43ab0123", "7"):
-        entries.add(home._ledger, Note(id=name, content="Lint runs first.", scope="global"))
+        entries.add(home.workspace.ledger, Note(id=name, content="Lint runs first.", scope="global"))
     for prefix in ("43", "43a"):
         refusal = cli("forget", prefix)
         assert refusal.code == 1 and "43ab0123  entry  Lint runs first." in refusal.err
@@ -73,7 +73,7 @@ def test_words_reach_an_entry_that_has_aged_out(home, propose, drafted, name):
     entry = home.add("The vault opens with quokka7731.")
     if drafted:
         home.reject(propose("The safe's code is quokka7731.", sources=[entry]).id)
-    home._ledger.update("entries", entry.id, outcome="declined", created_at=0)
-    assert entries.age_out(home._ledger, 8) == 1
+    home.workspace.ledger.update("entries", entry.id, outcome="declined", created_at=0)
+    assert entries.age_out(home.workspace.ledger, 8) == 1
     assert home.forget(name, now=True, or_words=True).flagged == (entry.id,)
     assert files_holding(home.home, "quokka7731") == []

@@ -17,48 +17,48 @@ from nightcap.api import Nightcap, loading
 loading.embedder = lambda settings: SharedWords()
 with Nightcap() as home:
     home.add("The second process likes tabs.")
-    home._index.refresh()
+    home.workspace.index.refresh()
     home.forget("quokka7731", now=True, or_words=True)
     print(*(hit.record.content for hit in home.search("process likes")), sep="\\n")
 """
 
 
 def fill(home, count):
-    with home._ledger.transaction():
+    with home.workspace.ledger.transaction():
         for number in range(count):
             row = {"id": f"e{number}", "content": f"Shard s{number} needs set f{number}.", "scope": "global"}
-            home._ledger.insert("entries", **row, source="user", observed_at=1e9, created_at=1e9)
-    home._index.refresh()
+            home.workspace.ledger.insert("entries", **row, source="user", observed_at=1e9, created_at=1e9)
+    home.workspace.index.refresh()
 
 
 def nearest(home, *texts):
     """By the index alone, since a match of terms would hide a fault in it. All of it, as it is approximate."""
-    index = home._index
+    index = home.workspace.index
     return [found[0][0] for found in index.nearest(index.embedder.embed(texts), [("short", "global")], 2000)]
 
 
 def assert_answers_from_a_new_index(home, before, count):
     numbers = range(0, count, count // 10)
     assert nearest(home, *(f"Shard s{n} needs set f{n}." for n in numbers)) == [f"e{n}" for n in numbers]
-    assert (home.home / "index" / "stamp").read_text() == home._ledger.meta("index") != before
+    assert (home.home / "index" / "stamp").read_text() == home.workspace.ledger.meta("index") != before
 
 
 def test_a_process_that_keeps_the_index_open_sees_anothers_write_and_purge(home):
-    home._index.keep_open = True
+    home.workspace.index.keep_open = True
     home.add("The first process likes spaces.")
     secret = home.add("The vault opens with quokka7731.")
     assert nearest(home, "vault opens") == [secret.id]
-    vector = home._ledger.value("SELECT vector FROM documents WHERE id = ?", secret.id)
+    vector = home.workspace.ledger.value("SELECT vector FROM documents WHERE id = ?", secret.id)
     command = [sys.executable, "-c", ELSEWHERE, str(Path(__file__).parents[1])]
     seen = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert "first process" in seen and "second process" in seen
     assert home.why(nearest(home, "second tabs")[0]).record.content == "The second process likes tabs."
-    home._index.close()
+    home.workspace.index.close()
     assert files_holding(home.home, vector) == []
 
 
 def test_two_homes_of_one_process_share_no_stale_engine(home):
-    home._index.keep_open = True
+    home.workspace.index.keep_open = True
     fill(home, 20)
     with Nightcap() as other:
         other.forget("e1", now=True)
@@ -70,7 +70,7 @@ def test_two_homes_of_one_process_share_no_stale_engine(home):
 @pytest.mark.parametrize("damage", ["folder deleted", "database deleted", "database garbled", "other embedder"])
 def test_a_lost_or_corrupt_index_is_rebuilt(home, damage):
     fill(home, 20)
-    before, folder = home._ledger.meta("index"), home.home / "index"
+    before, folder = home.workspace.ledger.meta("index"), home.home / "index"
     if damage == "folder deleted":
         shutil.rmtree(folder)
     elif damage == "database deleted":
@@ -78,15 +78,15 @@ def test_a_lost_or_corrupt_index_is_rebuilt(home, damage):
     elif damage == "database garbled":
         (folder / "chroma.sqlite3").write_bytes(random.Random(1).randbytes(50_000))
     else:
-        home._index.embedder.name = "another"
+        home.workspace.index.embedder.name = "another"
     assert_answers_from_a_new_index(home, before, 20)
 
 
 def test_a_saved_graph_is_reused_while_whole_and_never_loaded_once_cut_or_garbled(home):
     fill(home, 1100)  # Chroma saves its graph from 1,000 vectors on.
-    before = home._ledger.meta("index")
+    before = home.workspace.ledger.meta("index")
     assert all(home.search("Shard s7")[0].record.id == "e7" for _ in range(2))
-    assert home._ledger.meta("index") == before
+    assert home.workspace.ledger.meta("index") == before
     [graph] = (home.home / "index").glob("*/data_level0.bin")
     graph.write_bytes(random.Random(1).randbytes(graph.stat().st_size))
     assert_answers_from_a_new_index(home, before, 1100)
@@ -107,5 +107,5 @@ def test_many_better_matches_in_another_scope_hide_nothing(home):
     for n in range(150):
         home.add(f"Shard {n} has a warm cache.", scope="user")
     wanted = home.add("The cache is small.", scope="global")
-    assert list(term_scores(home._ledger, "warm cache", [("short", "global")])) == [wanted.id]
-    assert len(term_scores(home._ledger, "warm cache", [("short", "user")], wanted=200)) == 150
+    assert list(term_scores(home.workspace.ledger, "warm cache", [("short", "global")])) == [wanted.id]
+    assert len(term_scores(home.workspace.ledger, "warm cache", [("short", "user")], wanted=200)) == 150

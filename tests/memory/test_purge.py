@@ -57,10 +57,10 @@ def test_nothing_that_quoted_it_keeps_a_byte(home, script, propose, approved, to
     home.reject(propose(f"Try {MARK} first.", sources=[]).id)
     home.remember("Tabs in Makefiles.")
     home.search("vault")
-    vector = home._ledger.value("SELECT vector FROM documents WHERE id = ?", core.id)
+    vector = home.workspace.ledger.value("SELECT vector FROM documents WHERE id = ?", core.id)
     home.backup()
     home.export_all(home.home / "all.jsonl")
-    assert sleeps.calls(home._ledger, "instr(prompt, ?)", MARK)
+    assert sleeps.calls(home.workspace.ledger, "instr(prompt, ?)", MARK)
     assert "chroma.sqlite3" in files_holding(home.home, vector)
 
     report = home.forget(core.id, f"{MARK} leaked", now=True)
@@ -93,10 +93,10 @@ def test_any_script_and_any_punctuation(home, text):
 
 
 def test_a_table_that_the_purge_has_never_heard_of_is_searched(home):
-    home._ledger.run("CREATE TABLE later (id TEXT PRIMARY KEY, said TEXT)")
-    home._ledger.insert("later", id="a", said=json.dumps({"quote": f"Heard:\n{SECRET}"}))
+    home.workspace.ledger.run("CREATE TABLE later (id TEXT PRIMARY KEY, said TEXT)")
+    home.workspace.ledger.insert("later", id="a", said=json.dumps({"quote": f"Heard:\n{SECRET}"}))
     home.forget(home.add(SECRET).id, now=True)
-    assert json.loads(home._ledger.value("SELECT said FROM later")) == {"quote": "Heard:\n[purged]."}
+    assert json.loads(home.workspace.ledger.value("SELECT said FROM later")) == {"quote": "Heard:\n[purged]."}
     assert_erased(home)
 
 
@@ -114,7 +114,7 @@ def test_the_other_fact_of_an_entry_survives_and_can_be_undone(home, reread, app
         )
         for part in (SECRET, OTHER)
     ]
-    secret, other = drafts.submit(home._ledger, proposals, source="sleep").operations
+    secret, other = drafts.submit(home.workspace.ledger, proposals, source="sleep").operations
     home.approve(secret.id, *[other.id] * approved_too)
     home.forget(reread(secret).core_id, now=True)
     assert_erased(home)
@@ -228,15 +228,15 @@ def test_an_entry_forgotten_while_the_model_thinks_leaves_no_call_or_draft(home,
 
 def test_a_conflict_goes_with_its_side(home):
     secret, other = home.remember(SECRET), home.remember(OTHER)
-    conflicts.flag(home._ledger, secret.id, other.id, 0.5)
+    conflicts.flag(home.workspace.ledger, secret.id, other.id, 0.5)
     home.forget(secret.id)
     assert home.conflicts() == []
 
 
 def test_an_import_does_not_bring_the_id_back(home):
     note = Note(id="note-1", content=SECRET, scope="global")
-    home.forget(entries.add(home._ledger, note), now=True)
-    entries.add(home._ledger, note)
+    home.forget(entries.add(home.workspace.ledger, note), now=True)
+    entries.add(home.workspace.ledger, note)
     assert_erased(home)
 
 

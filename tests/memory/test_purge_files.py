@@ -17,7 +17,7 @@ SECRET, OTHER = f"The vault opens with {MARK} on staging.", "Lint runs before te
 def test_a_reader_that_blocks_the_checkpoint_is_reported_and_a_retry_finishes(home, cli, monkeypatch):
     monkeypatch.setattr(ledger, "_CHECKPOINT_TURNS", 1)
     core = home.remember(SECRET)
-    with closing(sqlite3.connect(home._ledger.path, isolation_level=None)) as reader:
+    with closing(sqlite3.connect(home.workspace.ledger.path, isolation_level=None)) as reader:
         reader.execute("BEGIN")
         reader.execute("SELECT * FROM cores").fetchall()
         blocked = cli("forget", core.id, "--now")
@@ -55,8 +55,8 @@ def test_only_files_that_nightcap_made_are_touched_and_the_rest_are_named(home, 
 def test_a_backup_that_has_the_words_under_another_id_is_named(home):
     core, twin = home.remember(SECRET), home.add(SECRET)
     backup = home.backup()
-    home._ledger.update("entries", twin.id, outcome="left", created_at=0)
-    entries.age_out(home._ledger, 8)
+    home.workspace.ledger.update("entries", twin.id, outcome="left", created_at=0)
+    entries.age_out(home.workspace.ledger, 8)
     assert str(backup) in home.forget(core.id, now=True).out_of_reach[0]
 
 

@@ -64,7 +64,7 @@ def test_a_supersede_edited_into_an_attach_makes_no_history(home):
     core, same, other = home.remember(OLD), home.add("The TTL is still 60 s."), home.add("TTL: one minute.")
     sources = (Source(same.id, same.content, TARGET_STATED), Source(other.id, other.content))
     proposal = Proposal(kind="supersede", content=other.content, scope="global", sources=sources, target_ids=(core.id,))
-    home.approve(drafts.submit(home._ledger, [proposal], source="sleep", terminal=True).id, kind="attach")
+    home.approve(drafts.submit(home.workspace.ledger, [proposal], source="sleep", terminal=True).id, kind="attach")
     assert [len(each.source_ids) for each in home.cores(history=True)] == [3]
 
 
@@ -160,7 +160,7 @@ def test_undo_leaves_evidence_that_another_approval_also_gave(home, propose):
 @pytest.mark.parametrize(("keep", "left"), [("newer", [NEW]), ("older", [OLD]), ("both", [NEW, OLD])])
 def test_a_conflict_opens_once_both_sides_are_cores(home, propose, keep, left):
     old, operation = home.remember(OLD), propose(NEW)
-    conflicts.flag(home._ledger, operation.id, old.id, 0.4)
+    conflicts.flag(home.workspace.ledger, operation.id, old.id, 0.4)
     assert home.conflicts() == []
     home.approve(operation.id)
     [conflict] = home.conflicts()
@@ -172,7 +172,7 @@ def test_a_conflict_opens_once_both_sides_are_cores(home, propose, keep, left):
 
 def test_the_core_that_won_a_conflict_cannot_be_undone_before_the_resolution(home):
     old, new = home.remember(OLD), home.remember(NEW)
-    conflicts.flag(home._ledger, new.id, old.id, 0.4)
+    conflicts.flag(home.workspace.ledger, new.id, old.id, 0.4)
     home.resolve(home.conflicts()[0].id, "newer")
     with pytest.raises(Refused, match="depend"):
         home.undo(new.id)
@@ -185,7 +185,7 @@ def test_a_night_with_no_reviewer_changes_no_core(home, script):
     long_ago = datetime.now(UTC) - timedelta(days=200)
     home.promote(home.add(rule, observed_at=long_ago).id)
     for table in ("cores", "entries"):
-        home._ledger.run(f"UPDATE {table} SET created_at = ?", long_ago)
+        home.workspace.ledger.run(f"UPDATE {table} SET created_at = ?", long_ago)
     before = home.cores(history=True)
     home.add(news)
     script.opinion.relate("changed", rule, news)

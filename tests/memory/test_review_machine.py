@@ -31,7 +31,7 @@ class Review(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.home = Nightcap(tempfile.mkdtemp())
-        self.ledger = self.home._ledger
+        self.ledger = self.home.workspace.ledger
         self.ledger.run("PRAGMA synchronous = OFF")
         self.current = {}  # The model: each current core's words.
         self.drafted_against, self.undoing, self.facts = {}, {}, 0

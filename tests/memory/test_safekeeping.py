@@ -22,7 +22,7 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs fork, or POSIX
 
 
 def rows(home):
-    return list(tables.rows(home._ledger.connection))
+    return list(tables.rows(home.workspace.ledger.connection))
 
 
 def contents(records):
@@ -62,7 +62,9 @@ def test_a_format_1_home_opens_and_works(old_home):
     with Nightcap() as home, Nightcap(old_home.with_name("new")) as new:
         assert_is_the_fixture(home)
         listing = "SELECT type, name FROM sqlite_master ORDER BY name"
-        assert list(map(tuple, home._ledger.all(listing))) == list(map(tuple, new._ledger.all(listing)))
+        assert list(map(tuple, home.workspace.ledger.all(listing))) == list(
+            map(tuple, new.workspace.ledger.all(listing))
+        )
         assert home.search("pnpm")[0].tier == "long"
         assert home.sleep().sleep.counts["purged"] == 1
         assert home.approve("all").decided
@@ -75,7 +77,7 @@ def test_format_1_copies_are_restored_by_a_later_format(name, next_format, scrip
     with Nightcap() as home:
         home.restore(FIXTURE / name)
         assert_is_the_fixture(home)
-        assert home._ledger.value("SELECT later FROM cores") == "yes"
+        assert home.workspace.ledger.value("SELECT later FROM cores") == "yes"
 
 
 def test_a_backup_comes_before_a_migration_and_a_purge_reaches_it(old_home, next_format):
@@ -178,7 +180,7 @@ def test_the_scanner_is_run_over_what_was_restored(home, tmp_path, caplog):
     (tmp_path / "copy").write_text(edited, "utf-8")
     home.restore(tmp_path / "copy")
     assert "scanner objects" in caplog.text
-    home._ledger.insert("overrides", record_id=home.entries()[0].id, rule="any")
+    home.workspace.ledger.insert("overrides", record_id=home.entries()[0].id, rule="any")
     home.restore(home.backup())
     assert "let past the scanner: 1" in caplog.text
 
@@ -211,7 +213,7 @@ def test_an_unsound_copy_is_refused_and_nothing_is_lost(home, tmp_path, damage):
 @pytest.mark.parametrize("make", ["backup", "export_all"])
 def test_a_copy_replaces_a_copy_but_no_other_file(home, tmp_path, make):
     (tmp_path / "thesis.txt").write_text("Mine.")
-    for path in (tmp_path / "thesis.txt", home._ledger.path):
+    for path in (tmp_path / "thesis.txt", home.workspace.ledger.path):
         with pytest.raises(Refused):
             getattr(home, make)(path)
     for _ in range(2):
@@ -239,13 +241,13 @@ def test_a_damaged_ledger_is_set_aside_by_a_restore_and_its_purges_hold(cli, scr
 
 def test_a_full_disk_is_one_sentence_and_loses_nothing(home, propose):
     operation = propose("A long fact. " * 3000)
-    home._ledger.run(f"PRAGMA max_page_count = {home._ledger.value('PRAGMA page_count')}")
+    home.workspace.ledger.run(f"PRAGMA max_page_count = {home.workspace.ledger.value('PRAGMA page_count')}")
     before = rows(home)
     for write in (lambda: home.add("Long. " * 10_000), lambda: home.approve(operation.id)):
         with pytest.raises(StorageError, match="full"):
             write()
     assert rows(home) == before
-    home._ledger.run("PRAGMA max_page_count = 1000000")
+    home.workspace.ledger.run("PRAGMA max_page_count = 1000000")
     home.approve(operation.id)
     assert_sound(home)
 
@@ -257,7 +259,7 @@ def test_a_purge_that_cannot_write_says_so_and_is_finished_later(home, tmp_path)
     home.remember(f"The vault opens with {MARK}.")
     backup = home.backup()
     home.forget(MARK, or_words=True)
-    home._ledger.empty_log()
+    home.workspace.ledger.empty_log()
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (backup.stat().st_size - 8192, limits[1]))
     try:

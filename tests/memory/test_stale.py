@@ -61,7 +61,7 @@ def test_evidence_from_the_same_sleep_leaves_a_supersede_pending(home):
         Proposal(kind=kind, content=e.content, scope=e.scope, sources=(Source(e.id, e.content),), target_ids=(core.id,))
         for kind, e in (("attach", old), ("supersede", new))
     ]
-    assert len(home.approve(drafts.submit(home._ledger, proposals, source="sleep").id).decided) == 2
+    assert len(home.approve(drafts.submit(home.workspace.ledger, proposals, source="sleep").id).decided) == 2
 
 
 @pytest.mark.parametrize(("kind", "paths"), [("supersede", "*.py"), ("supersede", None), ("attach", "*.py")])

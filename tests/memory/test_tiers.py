@@ -90,15 +90,15 @@ def test_changing_the_verbatim_mark_withdraws_the_unreviewed_operation(home, pro
 def test_only_entries_that_were_decided_on_and_are_not_held_age_out(home, propose):
     left, _, held = (home.add(text) for text in ("Left.", "Never slept on.", "Held."))
     propose(held.content, sources=[held])
-    home._ledger.update("entries", left.id, outcome="left")
-    home._ledger.run("UPDATE entries SET created_at = ?", datetime.now(UTC) - 9 * DAY)
-    assert entries.age_out(home._ledger, 8) == 1
+    home.workspace.ledger.update("entries", left.id, outcome="left")
+    home.workspace.ledger.run("UPDATE entries SET created_at = ?", datetime.now(UTC) - 9 * DAY)
+    assert entries.age_out(home.workspace.ledger, 8) == 1
     assert contents(home.entries(history=True)) == ["Never slept on.", "Held."]
 
 
 def test_a_prefix_must_be_unique_unless_it_is_a_whole_id(home):
     for name in ("n1", "n10", "n11"):
-        entries.add(home._ledger, Note(id=name, content=f"Note {name}.", scope="global"))
+        entries.add(home.workspace.ledger, Note(id=name, content=f"Note {name}.", scope="global"))
     assert home.why("n1").record.id == "n1"
     with pytest.raises(InvalidInput, match="ambiguous"):
         home.why("n")

@@ -67,4 +67,4 @@ def test_a_missing_model_does_not_put_off_a_purge(home):
     home.forget(home.remember(SHORT).id, "Wrong.")
     with pytest.raises(ModelError):
         home.sleep("missing.gguf")
-    assert not home._ledger.value("SELECT count(*) FROM cores")
+    assert not home.workspace.ledger.value("SELECT count(*) FROM cores")

@@ -204,7 +204,7 @@ def test_a_core_that_changes_during_the_sleep_is_not_drafted_against(home, scrip
 
 
 def test_one_sleep_at_a_time(home):
-    with alone(home._ledger), pytest.raises(Busy):
+    with alone(home.workspace.ledger), pytest.raises(Busy):
         home.sleep()
 
 

@@ -69,12 +69,12 @@ def test_a_replay_sees_memory_as_it_was_and_changes_nothing(home, script, tmp_pa
     home.remember(SIXTY)
     (operation,) = slept(home, FIVE)
     home.approve("all")
-    before = list(home._ledger.connection.iterdump())
+    before = list(home.workspace.ledger.connection.iterdump())
     assert [d.change for d in home.replay(operation.draft_id).differences] == ["same"]
     (tmp_path / "word.jinja").write_text("Note: {{ notes[0] | replace('The c', 'C') }}")
     (difference,) = home.replay(operation.draft_id, prompts=tmp_path).differences
     assert (difference.change, difference.after.content) == ("reworded", "Cache TTL is 300 seconds.")
-    assert list(home._ledger.connection.iterdump()) == before
+    assert list(home.workspace.ledger.connection.iterdump()) == before
 
 
 def test_a_redraft_can_be_replayed(home, script):

@@ -104,7 +104,7 @@ def test_only_a_redraft_that_ended_by_itself_has_kept_its_promise(home, wait_for
     background.redraft()
     wait_for(lambda: not background.is_busy)
     background.stop()
-    assert bool(home._ledger.meta("redraft_promised")) == promised
+    assert bool(home.workspace.ledger.meta("redraft_promised")) == promised
 
 
 def test_a_stop_just_as_a_redraft_starts_keeps_the_promise(home, monkeypatch):
@@ -114,4 +114,4 @@ def test_a_stop_just_as_a_redraft_starts_keeps_the_promise(home, monkeypatch):
     monkeypatch.setattr(background._wanted, "clear", lambda: (background._stopped.set(), clear()))
     background.redraft()
     background._thread.join()
-    assert home._ledger.meta("redraft_promised")
+    assert home.workspace.ledger.meta("redraft_promised")

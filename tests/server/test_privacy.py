@@ -13,7 +13,7 @@ def call(web, tool, arguments):
 
 
 def everything(home):
-    return "\n".join(home._ledger.connection.iterdump())
+    return "\n".join(home.workspace.ledger.connection.iterdump())
 
 
 def test_a_secret_in_any_field_is_neither_stored_nor_repeated(web, home, secret, caplog):

@@ -39,7 +39,7 @@ def list_entries(desk: AtDesk, scopes: Scopes, limit: Limit = 100) -> Rows:
 @router.get("/short/aging", tags=["short"])
 def list_aging(desk: AtDesk, scopes: Scopes, within_seconds: Annotated[float, Query(ge=0, le=3e10)] = 0) -> Json:
     """Entries at or near the end of their time that no open chain holds, oldest first."""
-    lifetime = desk.home._settings.entry_days * 86_400
+    lifetime = desk.home.workspace.settings.entry_days * 86_400
     old = f"{_SHORT} AND NOT pinned AND observed_at <= ? AND NOT {entries.HELD}"
     found = entries.select(desk.ledger, old, scopes, now().timestamp() - lifetime + within_seconds)
     listed = rows.listing([rows.entry_row(entry) for entry in found])

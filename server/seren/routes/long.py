@@ -140,12 +140,12 @@ def tidy(desk: AtDesk, body: bodies.Tidy | None = None) -> Json:
     if steps.purge:
         done["purged"] = [rows.tombstone(stone) for stone in desk.home.purge().tombstones if stone.kind != "evidence"]
     if steps.age_out:
-        done["aged_out"] = entries.age_out(ledger, desk.home._settings.entry_days)
+        done["aged_out"] = entries.age_out(ledger, desk.home.workspace.settings.entry_days)
     if steps.near:
         recorded = acts.record_completed_intents(ledger)
         done["near"] = {"expired": intents.expire(ledger), "completed_promoted": recorded}
         if recorded:
-            desk.home._memory_changed()
+            desk.home.workspace.memory_changed()
     if steps.sweep:
         done["pruned_swept"] = 0  # Evidence stays for as long as its core does.
     return done

@@ -46,7 +46,7 @@ def test_a_sound_home_passes(cli, used):
     ],
 )
 def test_a_search_table_out_of_step_is_found_and_mended(cli, used, damage):
-    used._ledger.run(damage)
+    used.workspace.ledger.run(damage)
     assert "doctor --mend" in examined(cli)["search"]["mend"]
     assert examined(cli, "--mend") == {}
     assert used.search("Makefiles")[0].record.content == "Use tabs in Makefiles."
@@ -70,7 +70,7 @@ def test_a_deleted_index_and_an_open_home_are_warnings(cli, used):
 
 @pytest.mark.parametrize("where", ["header", "cores"])
 def test_a_damaged_ledger_is_left_untouched_and_the_other_checks_go_on(cli, used, where):
-    page = used._ledger.value("SELECT rootpage - 1 FROM sqlite_schema WHERE name = ?", where) or 0
+    page = used.workspace.ledger.value("SELECT rootpage - 1 FROM sqlite_schema WHERE name = ?", where) or 0
     used.close()
     ledger = used.home / "ledger.sqlite3"
     with ledger.open("r+b") as file:
@@ -83,7 +83,7 @@ def test_a_damaged_ledger_is_left_untouched_and_the_other_checks_go_on(cli, used
 
 
 def test_a_newer_ledger_asks_for_an_upgrade(cli, used):
-    used._ledger.run("PRAGMA user_version = 99")
+    used.workspace.ledger.run("PRAGMA user_version = 99")
     assert examined(cli)["ledger"]["mend"] == "Upgrade Nightcap."
 
 

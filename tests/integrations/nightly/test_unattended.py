@@ -19,8 +19,8 @@ def write(home, notes=NOTES):
 
 
 def test_a_second_sleep_is_refused_and_is_not_taken_for_last_night(cli, home):
-    with alone(home._ledger):
-        sleeps.begin(home._ledger, "scripted")
+    with alone(home.workspace.ledger):
+        sleeps.begin(home.workspace.ledger, "scripted")
         second = cli("sleep")
         assert (second.code, "Another sleep" in second.err) == (1, True)
         assert home.status().last_sleep.status == "running"
@@ -64,7 +64,7 @@ def test_status_tells_of_a_sleep_that_could_not_begin(cli):
 
 def test_status_tells_of_a_failure_after_the_draft_without_quoting_it(home, monkeypatch):
     write(home)
-    monkeypatch.setattr(Nightcap, "_after_sleep", lambda self, night: {}[NOTES[0]])
+    monkeypatch.setattr("nightcap.pipeline.upkeep.make_room", lambda night: {}[NOTES[0]])
     with pytest.raises(KeyError):
         home.sleep()
     status = home.status()

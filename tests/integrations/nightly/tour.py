@@ -136,7 +136,7 @@ def filled(text):
     for name, rows in NEWEST.items():
         if f"{{{name}}}" in text:
             with Nightcap() as home:
-                newest = home._ledger.value(f"SELECT id FROM {rows} ORDER BY rowid DESC")
+                newest = home.workspace.ledger.value(f"SELECT id FROM {rows} ORDER BY rowid DESC")
             text = text.replace(f"{{{name}}}", newest or "absent")
     return text
 

@@ -118,7 +118,7 @@ def test_a_purge_takes_its_words_out_of_an_edited_file(home, exported, target, s
     home.forget(core.id, "private", now=True)
     assert "Vermeer" not in path.read_text() and "- Use tabs in Makefiles.\n" in path.read_text()
     assert pending(home) == [("new_core", "Use tabs in Makefiles.")]
-    assert "Vermeer" not in "\n".join(home._ledger.connection.iterdump())
+    assert "Vermeer" not in "\n".join(home.workspace.ledger.connection.iterdump())
 
 
 @pytest.mark.parametrize("seen", [True, False])
@@ -138,12 +138,12 @@ def test_an_approved_edit_is_purged_from_a_file_that_still_waits(home, exported)
     (approved,) = home.approve(home.show()[0].operation.id).decided
     home.forget(approved.core_id, "private", now=True)
     assert path.read_text() == f"- {PORT}\nUse tabs.\n" and pending(home) == [("new_core", "Use tabs.")]
-    assert "Vermeer" not in "\n".join(home._ledger.connection.iterdump())
+    assert "Vermeer" not in "\n".join(home.workspace.ledger.connection.iterdump())
 
 
 def test_a_file_written_just_before_a_crash_is_no_hand_edit(home, exported):
     _, path = exported("claude")
-    home._ledger.run("DELETE FROM linked_files")
+    home.workspace.ledger.run("DELETE FROM linked_files")
     assert pending(home) == []
     home.remember("Use pnpm.")
     assert path.read_text() == f"- {PORT}\n- Use pnpm.\n"

@@ -21,7 +21,7 @@ def load(cli, home, tmp_path):
     def run(name, content, *options):
         (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
         done = cli("import", name, *options)
-        done.entries = entries.select(home._ledger, "1")
+        done.entries = entries.select(home.workspace.ledger, "1")
         return done
 
     return run
@@ -144,7 +144,7 @@ def test_a_dry_run_shows_the_notes_and_writes_nothing(load, tmp_path):
 def test_stdin_is_told_by_its_content(cli, home, monkeypatch, text):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode("utf-16"))))
     assert cli("import", "-").code == 0
-    assert [(entry.content, entry.topic) for entry in entries.select(home._ledger, "1")] == [(NOTE, "tools")]
+    assert [(entry.content, entry.topic) for entry in entries.select(home.workspace.ledger, "1")] == [(NOTE, "tools")]
 
 
 def test_a_folder_is_all_or_nothing_and_skips_what_is_no_note(cli, home, tmp_path):
@@ -152,10 +152,10 @@ def test_a_folder_is_all_or_nothing_and_skips_what_is_no_note(cli, home, tmp_pat
     for name, text in files.items():
         (tmp_path / "notes" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "notes" / name).write_text(text)
-    assert (cli("import", "notes").code, entries.select(home._ledger, "1")) == (1, [])
+    assert (cli("import", "notes").code, entries.select(home.workspace.ledger, "1")) == (1, [])
     (tmp_path / "notes/z.json").unlink()
     assert cli("import", "notes").code == 0
-    assert [entry.content for entry in entries.select(home._ledger, "1")] == ["One.", "Two."]
+    assert [entry.content for entry in entries.select(home.workspace.ledger, "1")] == ["One.", "Two."]
 
 
 def test_limits_on_size_and_count(load, monkeypatch):
@@ -211,8 +211,8 @@ def test_no_note_is_taken_for_a_header_or_a_wrapper(load, name, text, notes):
 def test_other_words_under_an_aged_or_purged_id_are_not_dropped_in_silence(load, home):
     first, other = (json.dumps({"id": "n1", "content": text}) for text in ("Use npm.", "Use pnpm."))
     load("a.jsonl", first)
-    home._ledger.update("entries", "n1", outcome="left", created_at=0)
-    entries.age_out(home._ledger, 8)
+    home.workspace.ledger.update("entries", "n1", outcome="left", created_at=0)
+    entries.age_out(home.workspace.ledger, 8)
     assert load("a.jsonl", first, "--json").json["known"] == 1
     refusal = load("a.jsonl", other)
     assert refusal.code == 1 and "already belongs to another entry" in refusal.err

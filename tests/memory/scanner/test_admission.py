@@ -35,7 +35,7 @@ def test_no_command_stores_or_repeats_a_secret(command, cli, home, tmp_path):
     names = {
         "@": SECRET,
         "CORE": cli("remember", "Use pnpm.", "--json").json["id"],
-        "OP": drafts.submit(home._ledger, [proposal(entry)], source="propose").operations[0].id,
+        "OP": drafts.submit(home.workspace.ledger, [proposal(entry)], source="propose").operations[0].id,
     }
     written = {"operations": [{"kind": "new_core", "content": "Fine.", "source_ids": [], "rationale": SECRET}]}
     (tmp_path / "draft.json").write_text(json.dumps(written))
@@ -51,7 +51,7 @@ def test_no_command_stores_or_repeats_a_secret(command, cli, home, tmp_path):
 )
 def test_what_comes_with_a_draft_is_scanned(home, details):
     with pytest.raises(Unsafe):
-        drafts.submit(home._ledger, [proposal(home.add("Use tabs."))], **{"source": "propose"} | details)
+        drafts.submit(home.workspace.ledger, [proposal(home.add("Use tabs."))], **{"source": "propose"} | details)
 
 
 def test_a_models_new_finding_is_neither_drafted_nor_recorded(home, script):
@@ -65,7 +65,7 @@ def test_a_models_new_finding_is_neither_drafted_nor_recorded(home, script):
 
 def test_one_refused_operation_does_not_fail_the_sleep(home):
     old = home.add("Placeholder.", topic="fine")
-    home._ledger.update("entries", old.id, topic=PLANTED)
+    home.workspace.ledger.update("entries", old.id, topic=PLANTED)
     home.add("Billing tests need TZ=UTC.")
     report = home.sleep()
     assert [operation.content for operation in report.drafts[0].operations] == ["Billing tests need TZ=UTC."]
@@ -73,7 +73,7 @@ def test_one_refused_operation_does_not_fail_the_sleep(home):
 
 
 def test_a_refused_redraft_falls_back_or_waits_and_holds_up_no_other(home):
-    ledger, notes = home._ledger, [home.add("Use tabs."), home.add("Use pnpm.")]
+    ledger, notes = home.workspace.ledger, [home.add("Use tabs."), home.add("Use pnpm.")]
     first, second = drafts.submit(ledger, list(map(proposal, notes)), source="propose").operations
     for operation in (first, second):
         home.deny(operation.id, "Say it better.")
@@ -89,7 +89,7 @@ def test_a_refused_redraft_falls_back_or_waits_and_holds_up_no_other(home):
 def test_scan_names_what_is_stored_without_repeating_it(cli, home):
     entry = home.add("Placeholder.")
     assert (cli("scan").code, cli("scan", "--json").json) == (0, [])
-    home._ledger.update("entries", entry.id, content=SECRET)
+    home.workspace.ledger.update("entries", entry.id, content=SECRET)
     done = cli("scan", "--json")
     assert done.code == 1
     assert [(f["id"], f["field"], f["category"], f["position"]) for f in json.loads(done.out)] == [

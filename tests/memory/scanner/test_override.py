@@ -58,7 +58,7 @@ def test_an_overridden_note_gets_through_sleep_redraft_review_and_scan(person, c
     (core,) = cli("list", "--tier", "long", "--json").json
     assert (core["content"], home.scan()) == (reworded, [])
     assert cli("forget", core["id"], "--reason", "Done.", "--now").code == 0
-    assert home._ledger.all("SELECT * FROM overrides") == []
+    assert home.workspace.ledger.all("SELECT * FROM overrides") == []
 
 
 def test_an_override_lends_nothing_to_another_write(person, home):
@@ -85,5 +85,5 @@ def test_import_asks_row_by_row_and_knows_the_allowed_row_next_time(person, cli,
 
 
 def test_scan_can_allow_what_is_already_stored(person, cli, home):
-    home._ledger.update("entries", home.add("Placeholder.").id, content=ALARM)
+    home.workspace.ledger.update("entries", home.add("Placeholder.").id, content=ALARM)
     assert [person("scan", answers="\n").code, person("scan").code, cli("scan").code] == [1, 0, 0]

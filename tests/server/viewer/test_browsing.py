@@ -49,7 +49,7 @@ def test_text_stays_text_and_fits_a_phone_on_every_page(home, visit):
 
 def test_a_character_that_reorders_text_is_spelt_out(home, visit):
     # The scanner refuses it at the door, so it is put in behind its back.
-    home._ledger.update("entries", home.add("Plain.").id, content="left\u202eright")
+    home.workspace.ledger.update("entries", home.add("Plain.").id, content="left\u202eright")
     expect(visit("short").locator(".words")).to_have_text("left\\u{202e}right")
 
 
@@ -93,7 +93,7 @@ def test_the_theme_follows_the_system_until_it_is_switched(visit):
 
 
 def test_a_long_list_is_paged_and_filtered(home, visit):
-    with home._ledger.transaction():
+    with home.workspace.ledger.transaction():
         home.add("I prefer tabs.", scope="user")
         for n in range(60):
             home.add(f"Shard {n} is warm.")
@@ -135,7 +135,13 @@ def test_the_report_says_why_a_note_was_left_and_when_a_sleep_failed(home, visit
     for text in ("Lint runs first.", "Lint runs first!", "Opening the folder now."):
         home.add(text)
     (left,) = (decision for decision in home.sleep("none").decisions if decision.outcome == "left")
-    sleeps.finish(home._ledger, sleeps.begin(home._ledger, "unavailable"), "failed", {}, "The model is not on disk.")
+    sleeps.finish(
+        home.workspace.ledger,
+        sleeps.begin(home.workspace.ledger, "unavailable"),
+        "failed",
+        {},
+        "The model is not on disk.",
+    )
     page = visit()
     expect(page.locator(".heading")).to_contain_text("The last sleep failed.")
     page.keyboard.press("2")
@@ -148,10 +154,10 @@ def test_the_report_says_why_a_note_was_left_and_when_a_sleep_failed(home, visit
 
 
 def test_the_topic_picture_keeps_topics_apart_and_leads_to_records(home, visit):
-    with home._ledger.transaction():
+    with home.workspace.ledger.transaction():
         topics = {home.add(f"Note {n} of {t}.", topic=f"topic {t}").id: t for t in range(12) for n in range(t + 1)}
         edges = [(first, second, 0.5) for first, second in itertools.pairwise(topics)]
-        sleeps.save_graph(home._ledger, topics, edges)
+        sleeps.save_graph(home.workspace.ledger, topics, edges)
     page = visit("topics")
     expect(page.locator(".graph .node")).to_have_count(len(topics))
     expect(page.locator(".graph .edge")).to_have_count(len(edges))

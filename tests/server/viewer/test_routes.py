@@ -55,7 +55,7 @@ def test_no_file_names_another_host():
 
 
 def test_a_long_list_comes_a_page_at_a_time_newest_first(home, client):
-    with home._ledger.transaction():
+    with home.workspace.ledger.transaction():
         written = [home.add(f"Shard {n} is warm.").content for n in range(120)]
     pages = [listed(client, "short", page=page) for page in (1, 2, 3)]
     assert [len(page) for page in pages] == [50, 50, 20]
@@ -84,7 +84,7 @@ def test_history_adds_what_is_no_longer_current(home, client):
     home.correct(home.remember("Cache TTL is 60 s.").id, "Cache TTL is 300 s.")
     home.complete(home.intend("Renew the domain.").id)
     lapsed = home.intend("Book the room.")
-    home._ledger.update("intents", lapsed.id, expires_at=now() - timedelta(days=1))
+    home.workspace.ledger.update("intents", lapsed.id, expires_at=now() - timedelta(days=1))
     assert [len(listed(client, tier)) for tier in ("long", "near", "short")] == [1, 0, 0]
     assert [len(listed(client, tier, history=True)) for tier in ("long", "near", "short")] == [2, 2, 2]
 
@@ -119,12 +119,12 @@ def test_what_is_forgotten_is_on_no_page(home, client, forgotten):
 
 
 def test_the_graph_skips_what_is_gone_and_caps_a_large_topic(home, client):
-    with home._ledger.transaction():
+    with home.workspace.ledger.transaction():
         many = [home.add(f"Shard {n} is warm.", topic="shards").id for n in range(45)]
         lone, hidden = (home.add(text).id for text in ("The printer jams.", "A private note."))
         home.forget(hidden, "private")
         edges = [(many[0], lone, 0.5), (lone, hidden, 0.9), (lone, "gone", 0.9), (many[44], lone, 0.3)]
-        sleeps.save_graph(home._ledger, dict.fromkeys(many, 1) | {lone: 0, hidden: 0, "gone": 2}, edges)
+        sleeps.save_graph(home.workspace.ledger, dict.fromkeys(many, 1) | {lone: 0, hidden: 0, "gone": 2}, edges)
     graph = client.get("topics").json()
     drawn = [(topic["name"], topic["size"], len(topic["nodes"])) for topic in graph["items"]]
     assert drawn == [("shards", 45, 40), ("printer, jams", 1, 1)]

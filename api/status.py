@@ -1,0 +1,94 @@
+"""How the last sleep went, what waits, and what needs attention."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from ..base.errors import Busy
+from ..memory.records import Entry, Intent, Sleep, conflicts, cores, entries, intents, sleeps
+from ..memory.store.ledger import Ledger
+from . import forgetting, learning, loading, skills, sleeping
+from .workspace import Workspace
+
+
+@dataclass(frozen=True, kw_only=True)
+class Status:
+    home: str
+    model: str | None
+    entries: int
+    unslept: int
+    intents: int
+    cores: int
+    pending: int
+    awaiting_redraft: int
+    conflicts: int
+    last_sleep: Sleep | None
+    due: tuple[Intent, ...]
+    failed: tuple[Entry, ...]
+    notices: tuple[str, ...]
+
+
+def _schedule_notices(workspace: Workspace) -> list[str]:
+    from ..integrations.scheduling import lateness, record
+    from ..integrations.scheduling.job import COMMANDS
+
+    notices = []
+    for purpose, command in COMMANDS.items():
+        installed = record.load(workspace.home, purpose)
+        broken = installed and lateness.broken_path(installed.job, workspace.home)
+        if broken:
+            notices.append(f"The {command} cannot run, as {broken}; run `nightcap {command} install`.")
+    due = lateness.overdue(workspace.ledger, workspace.home)
+    if due:
+        notices.append(f"The sleep scheduled for {due:%Y-%m-%d %H:%M} has not run; `nightcap doctor` looks why.")
+    return notices
+
+
+def _notices(workspace: Workspace) -> list[str]:
+    return [
+        *forgetting.notices(workspace),
+        *workspace.files.notices(),
+        *learning.notices(workspace),
+        *skills.notices(workspace),
+        *_schedule_notices(workspace),
+        *sleeping.notices(workspace),
+    ]
+
+
+def _last_sleep(ledger: Ledger) -> Sleep | None:
+    last = sleeps.latest(ledger)
+    if last and last.status == "running":
+        from ..pipeline.sleep.run import alone
+
+        # A sleep that was killed could not say so, but it no longer holds the lock.
+        with suppress(Busy), alone(ledger):
+            last = sleeps.latest(ledger)
+            if last and last.status == "running":
+                return replace(last, status="interrupted")
+    return last
+
+
+def status(workspace: Workspace) -> Status:
+    ledger, notices = workspace.ledger, _notices(workspace)
+    last_sleep = _last_sleep(ledger)
+
+    def count(rows: str) -> int:
+        return int(ledger.value(f"SELECT count(*) FROM {rows}"))
+
+    with ledger.snapshot():
+        short = "entries WHERE status = 'short' AND flagged IS NULL"
+        open_intents = [i for i in intents.select(ledger, "status = 'open' AND flagged IS NULL") if i.status == "open"]
+        return Status(
+            home=str(workspace.home),
+            model=loading.chosen_model(workspace.settings),
+            entries=count(short),
+            unslept=count(f"{short} AND outcome IS NULL"),
+            intents=len(open_intents),
+            cores=count(f"cores WHERE {cores.CURRENT}"),
+            pending=count(f"operations WHERE {entries.OPEN} AND status = 'pending'"),
+            awaiting_redraft=count(f"operations WHERE {entries.OPEN} AND awaits_redraft"),
+            conflicts=len(conflicts.unresolved(ledger)),
+            last_sleep=last_sleep,
+            due=tuple(intent for intent in open_intents if intent.due),
+            failed=tuple(entries.select(ledger, "status = 'short' AND outcome = 'failed' AND flagged IS NULL")),
+            notices=tuple(notices),
+        )
