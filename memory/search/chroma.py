@@ -2,10 +2,12 @@
 
 import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from . import index_files
 from .vectors import Vectors
 
 Shelf = tuple[str, str]
@@ -44,25 +46,32 @@ class Chroma:
     def is_open(self) -> bool:
         return _OPEN.get(self._folder) is self
 
-    def _collection(self, shelf: Shelf) -> Any:
-        if shelf not in self._collections:
-            self._collections[shelf] = self._client.get_or_create_collection(
-                _name(shelf), embedding_function=None, configuration={"hnsw": {"space": "cosine"}}
-            )
-        return self._collections[shelf]
+    @contextmanager
+    def _collection(self, shelf: Shelf) -> Iterator[Any]:
+        try:
+            if shelf not in self._collections:
+                self._collections[shelf] = self._client.get_or_create_collection(
+                    _name(shelf), embedding_function=None, configuration={"hnsw": {"space": "cosine"}}
+                )
+            yield self._collections[shelf]
+        finally:
+            index_files.cut_unused_slots(self._folder)
 
     def put(self, shelf: Shelf, ids: Sequence[str], vectors: Vectors) -> None:
-        for start in range(0, len(ids), _BATCH):
-            self._collection(shelf).upsert(list(ids[start : start + _BATCH]), vectors[start : start + _BATCH])
+        with self._collection(shelf) as collection:
+            for start in range(0, len(ids), _BATCH):
+                collection.upsert(list(ids[start : start + _BATCH]), vectors[start : start + _BATCH])
 
     def remove(self, shelf: Shelf, ids: Sequence[str]) -> None:
-        for start in range(0, len(ids), _BATCH):
-            self._collection(shelf).delete(list(ids[start : start + _BATCH]))
+        with self._collection(shelf) as collection:
+            for start in range(0, len(ids), _BATCH):
+                collection.delete(list(ids[start : start + _BATCH]))
 
     def nearest(self, shelf: Shelf, vectors: Vectors, limit: int) -> list[list[str]]:
         found: list[list[str]] = []
-        for start in range(0, len(vectors), _BATCH):
-            found += self._collection(shelf).query(vectors[start : start + _BATCH], n_results=limit, include=[])["ids"]
+        with self._collection(shelf) as collection:
+            for start in range(0, len(vectors), _BATCH):
+                found += collection.query(vectors[start : start + _BATCH], n_results=limit, include=[])["ids"]
         return found
 
     def close(self) -> None:
