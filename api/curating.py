@@ -9,7 +9,6 @@ from ..memory.records.entries import Note
 from ..memory.review import acts
 from ..memory.store import ids
 from ..memory.store.admission import admit, admit_optional
-from ..memory.store.ledger import AMONG
 from .workspace import Workspace
 
 
@@ -40,7 +39,7 @@ def memories(workspace: Workspace, terms: str, scope: str | None) -> list[Core]:
     covered, ledger = workspace.reading_scopes(scope), workspace.ledger
     with ledger.snapshot():
         if not terms.strip():
-            return cores.select(ledger, f"{cores.CURRENT} AND scope {AMONG}", covered)
+            return cores.in_scopes(ledger, covered)
         shelves = [("current", scope) for scope in covered]
         scores = term_scores(ledger, terms.encode(errors="replace").decode(), shelves, wanted=sys.maxsize)
         # Of two with the same terms the shorter is more about them, and after that the older goes first.

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
 from ..base.errors import InvalidInput, NotFound, Refused
+from ..memory.exporting import links
 from ..memory.records import Core, cores, scopes
 from ..memory.review import verdicts
 from .reviewing import ALL, pending_ids
@@ -69,9 +70,7 @@ def export(
 
 
 def active_links(workspace: Workspace) -> list["Link"]:
-    from ..memory.exporting import links
-
-    return links.select(workspace.ledger, "active")
+    return [link for link in links.select(workspace.ledger) if link.active]
 
 
 def unlink(workspace: Workspace, name: str, scope: str | None) -> list["Link"]:
@@ -89,7 +88,7 @@ def unlink(workspace: Workspace, name: str, scope: str | None) -> list["Link"]:
             raise NotFound(f"Nothing called {name} is linked here; `nightcap links` lists what is.")
     with workspace.ledger.transaction():
         for link in found:
-            workspace.ledger.update("links", link.id, active=False)
+            links.deactivate(workspace.ledger, link.id)
     return [replace(link, active=False) for link in found]
 
 

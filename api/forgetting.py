@@ -9,7 +9,7 @@ from ..base.errors import Busy, InvalidInput, NightcapError, NotFound, Refused, 
 from ..memory.forget import erasure, lookup, purge
 from ..memory.forget.lookup import Memory
 from ..memory.records import Tombstone
-from ..memory.store import ids
+from ..memory.store import checking, ids
 from .workspace import Workspace
 
 DEFAULT_REASON = "Forgotten on request."
@@ -40,8 +40,7 @@ def _listing(matches: Sequence[Memory]) -> str:
 
 
 def _memory(workspace: Workspace, kind: str, record_id: str) -> Memory:
-    content = workspace.ledger.value(f"SELECT content FROM {ids.TABLES[kind]} WHERE id = ?", record_id)
-    return Memory(record_id, kind, content)
+    return Memory(record_id, kind, ids.content_of(workspace.ledger, kind, record_id))
 
 
 def _by_id(workspace: Workspace, name: str) -> tuple[str, str]:
@@ -80,7 +79,7 @@ def _resembling(workspace: Workspace, statements: Sequence[str]) -> tuple[Memory
     # The embedder only adds to the report, so nothing that goes wrong with it may stop a purge.
     with suppress(NightcapError):
         if statements and workspace.index.embedder.knows_meaning:
-            shelves = [(row[0], row[1]) for row in workspace.ledger.all("SELECT DISTINCT shelf, scope FROM documents")]
+            shelves = checking.shelves(workspace.ledger)
             vectors = workspace.index.embedder.embed(statements)
             near = workspace.index.nearest(vectors, shelves, _NEIGHBOURS, exact=True)
             close = [i for neighbours in near for i, similarity in neighbours if similarity >= _CLOSE_IN_MEANING]

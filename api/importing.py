@@ -212,9 +212,3 @@ def _add_checked(workspace: Workspace, notes: list[Note]) -> tuple[str, ...]:
         return tuple(
             entries.add(workspace.ledger, note) for note in notes if not entries.is_known(workspace.ledger, note)
         )
-
-
-def is_empty(workspace: Workspace) -> bool:
-    return not any(
-        workspace.ledger.value(f"SELECT 1 FROM {table} LIMIT 1") for table in (*ids.TABLES.values(), "tombstones")
-    )

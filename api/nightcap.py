@@ -23,9 +23,12 @@ from ..memory.records import (
     Operation,
     Tier,
     Tombstone,
+    briefs,
     conflicts,
+    cores,
     entries,
     intents,
+    listings,
 )
 from ..memory.records.skills import Skill
 from ..pipeline.archivist.conversation import LearnReport
@@ -239,19 +242,20 @@ class Nightcap:
 
         By default the project, global and user scopes; `all` is every scope.
         """
-        return recalling.list_entries(self.workspace, scope, history)
+        return entries.in_scopes(self.workspace.ledger, self.workspace.reading_scopes(scope), history=history)
 
     def intents(self, *, scope: str | None = None, history: bool = False) -> list[Intent]:
         """Open intents. `history` adds the completed and the expired."""
-        return recalling.list_intents(self.workspace, scope, history)
+        return intents.in_scopes(self.workspace.ledger, self.workspace.reading_scopes(scope), history=history)
 
     def cores(self, *, scope: str | None = None, history: bool = False) -> list[Core]:
         """Long-term memory, oldest first. `history` adds the superseded."""
-        return recalling.list_cores(self.workspace, scope, history)
+        return cores.in_scopes(self.workspace.ledger, self.workspace.reading_scopes(scope), history=history)
 
     def briefs(self, *, history: bool = False) -> list[Brief]:
         """Briefs that still steer a sleep. `history` adds those used up."""
-        return recalling.list_briefs(self.workspace, history)
+        ledger = self.workspace.ledger
+        return briefs.by_ids(ledger, listings.briefs(history=history).ids(ledger))
 
     def search(
         self, query: str, *, tier: Tier | None = None, limit: int = 5, history: bool = False, scope: str | None = None
@@ -417,7 +421,7 @@ class Nightcap:
 
     def graph(self) -> Graph:
         """The topic graph of the latest sleep that had entries."""
-        return tuning.graph(self.workspace)
+        return tuning.topic_graph(self.workspace)
 
     def calls(self, draft_id: str | None = None) -> list[Call]:
         """The model calls of the sleep that made this draft, or of the latest sleep that made any."""

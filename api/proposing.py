@@ -39,7 +39,8 @@ def _proposal(ledger: Ledger, written: _Written, scope: str) -> Proposal:
     warnings = check.warnings(content, texts + [core.content for core in targets if upkeep])
     if written.kind == "verbatim" and not any(content.strip() in text for text in texts):
         warnings += ("It is not its entry's exact words.",)
-    if written.restated and targets and (harm := rewording.objection(targets[0].content, written.restated)):
+    harm = rewording.harm(targets[0], written.restated) if written.restated and targets else None
+    if harm:
         warnings += (f"The rewording would {harm}.",)
     return Proposal(
         kind=written.kind,

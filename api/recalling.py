@@ -6,7 +6,6 @@ from typing import get_args
 
 from ..base.errors import InvalidInput
 from ..memory.records import (
-    Brief,
     Core,
     Entry,
     Hit,
@@ -14,18 +13,14 @@ from ..memory.records import (
     Operation,
     Tier,
     Wording,
-    briefs,
+    chains,
     cores,
-    drafts,
     entries,
     intents,
 )
 from ..memory.search import hybrid
 from ..memory.store import ids
-from ..memory.store.ledger import AMONG
 from .workspace import Workspace
-
-_VISIBLE = f"scope {AMONG} AND flagged IS NULL"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,26 +61,6 @@ def _core_summary(core: Core, operations: Sequence[Operation]) -> str:
     return " ".join(said) or "The operation that made it is no longer on record."
 
 
-def list_entries(workspace: Workspace, scope: str | None, history: bool) -> list[Entry]:
-    kept = "status != 'aged'" if history else "status = 'short'"
-    return entries.select(workspace.ledger, f"{_VISIBLE} AND {kept}", workspace.reading_scopes(scope))
-
-
-def list_intents(workspace: Workspace, scope: str | None, history: bool) -> list[Intent]:
-    found = intents.select(workspace.ledger, _VISIBLE, workspace.reading_scopes(scope))
-    return [intent for intent in found if history or intent.status == "open"]
-
-
-def list_cores(workspace: Workspace, scope: str | None, history: bool) -> list[Core]:
-    return cores.select(
-        workspace.ledger, f"{_VISIBLE} AND (? OR status = 'current')", workspace.reading_scopes(scope), history
-    )
-
-
-def list_briefs(workspace: Workspace, history: bool) -> list[Brief]:
-    return briefs.select(workspace.ledger, "? OR consumed_at IS NULL", history)
-
-
 def search(
     workspace: Workspace, query: str, tier: Tier | None, limit: int, history: bool, scope: str | None
 ) -> list[Hit]:
@@ -116,16 +91,12 @@ def why(workspace: Workspace, record_id: str) -> Story:
             return Story(record=intent, summary=f"It is {intent.status}{', and due' if intent.due else ''}.")
         if kind == "entry":
             entry = entries.get(ledger, found)
-            citing = drafts.operations(
-                ledger, "operations.id IN (SELECT operation_id FROM sources WHERE entry_id = ?)", found
-            )
-            supported = cores.select(ledger, "id IN (SELECT core_id FROM evidence WHERE entry_id = ?)", found)
+            citing = chains.citing(ledger, found)
+            supported = cores.supported_by(ledger, found)
             summary = _entry_summary(entry, citing, supported)
             return Story(record=entry, summary=summary, operations=tuple(citing), cores=tuple(supported))
         core = cores.get(ledger, found)
-        aimed = "operations.id IN (SELECT operation_id FROM targets WHERE core_id = ?1)"
-        touching = f"operations.id = ?2 OR core_id = ?1 OR {aimed}"
-        operations = drafts.operations(ledger, touching, found, core.operation_id)
+        operations = chains.touching(ledger, core)
         return Story(
             record=core,
             summary=_core_summary(core, operations),

@@ -43,7 +43,7 @@ def list_drafts(workspace: Workspace, status: DraftStatus | Literal["all"]) -> l
     workspace.files.refresh()
     if status not in (ALL, *get_args(DraftStatus)):
         raise InvalidInput(f"The status must be pending, reviewed, closed or all, not {status!r}.")
-    return drafts.select(workspace.ledger, "? IN (status, 'all')", status)
+    return drafts.with_status(workspace.ledger, status)
 
 
 def _named(workspace: Workspace, name: str) -> list[Operation]:
@@ -67,7 +67,7 @@ def case_of(workspace: Workspace, operation: Operation) -> Case:
         for core in targets
     )
     after = {"attach": operation.restated, "retire": ""}.get(operation.kind, operation.content)
-    guarded = operation.restated and operation.status == "pending"
+    restates = targets and operation.restated and operation.status == "pending"
     return Case(
         operation=operation,
         place=scopes.file_label(workspace.ledger, operation.scope)
@@ -75,7 +75,7 @@ def case_of(workspace: Workspace, operation: Operation) -> Case:
         sources=tuple(entries.by_ids(workspace.ledger, (source.entry_id for source in operation.sources))),
         targets=tuple(targets),
         diff=word_diff(before, after) if targets and after is not None else (),
-        objection=rewording.objection(before, str(after)) if guarded else None,
+        objection=rewording.harm(targets[0], str(after)) if restates else None,
         earlier=tuple(drafts.earlier_attempts(workspace.ledger, operation)),
     )
 

@@ -8,6 +8,7 @@ from ..base.errors import Busy, StorageError
 from ..memory.backup import copies, restore
 from ..memory.backup.restore import RestoreReport
 from ..memory.forget import erasure
+from ..memory.store import overrides
 from .scanning import scan
 from .workspace import PathLike, Workspace
 
@@ -41,6 +42,7 @@ def restore_from(workspace: Workspace, path: PathLike) -> RestoreReport:
     # Not refused: a backup must stay restorable when the scanner's rules have grown stricter since.
     if scan(workspace):
         _log.warning("The scanner objects to some of what was restored; `nightcap scan` says where.")
-    if waived := workspace.ledger.value("SELECT count(DISTINCT record_id) FROM overrides"):
-        _log.warning("Records in the copy that are marked as let past the scanner: %d.", waived)
+    waived = {record_id for record_id, _ in overrides.waived(workspace.ledger)}
+    if waived:
+        _log.warning("Records in the copy that are marked as let past the scanner: %d.", len(waived))
     return report

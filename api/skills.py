@@ -24,7 +24,7 @@ def _skill_path(workspace: Workspace, skill: Skill, to: PathLike | None) -> Path
     """Claude Code's folder, which Copilot and Cursor read in a project too."""
     if to is not None:
         return Path(to).resolve() / skill.name / skills.FILE_NAME
-    for namesake in skills.select(workspace.ledger, "scope = ? AND name = ?", skill.scope, skill.name):
+    for namesake in skills.namesakes(workspace.ledger, skill):
         if namesake.path and (namesake.id == skill.id or Path(namesake.path).exists()):
             return Path(namesake.path)
     if skill.scope in (scopes.USER, scopes.GLOBAL):
@@ -41,7 +41,7 @@ def _skill_path(workspace: Workspace, skill: Skill, to: PathLike | None) -> Path
 def list_skills(workspace: Workspace, status: Literal["pending", "approved", "all"]) -> list[Skill]:
     if status not in ("pending", "approved", "all"):
         raise InvalidInput(f"The status must be pending, approved or all, not {status!r}.")
-    return skills.select(workspace.ledger, "? IN (status, 'all')", status)
+    return skills.with_status(workspace.ledger, status)
 
 
 def skill_diff(workspace: Workspace, skill_id: str, to: PathLike | None) -> SkillDiff:

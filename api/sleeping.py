@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ..base.errors import InvalidInput, NightcapError, NotFound, Refused
 from ..base.progress import Progress
-from ..memory.records import UPKEEP, Draft, drafts, sleeps
+from ..memory.records import UPKEEP, Draft, chains, drafts, listings, sleeps
 from ..memory.review import verdicts
 from ..pipeline.reports import RedraftReport, SleepReport
 from . import forgetting, learning
@@ -33,12 +33,12 @@ def _approve_by_setting(workspace: Workspace, night: "Night", report: SleepRepor
     for operation in (op for op in first_attempts if op.kind not in UPKEEP):
         confident = operation.confidence is not None and operation.confidence >= settings.auto_confidence
         if settings.auto_approve == "all" or (settings.auto_approve == "confident" and confident):
-            # A reviewer was quicker, or the guard objects to its rewording: then it stays with the reviewer.
+            # A reviewer was quicker, or its rewording does harm: then it stays with the reviewer.
             with suppress(Refused, NotFound):
                 verdicts.approve(workspace.ledger, operation.id, by="auto")
                 approved += 1
     if approved:
-        workspace.ledger.update("sleeps", report.sleep.id, counts=report.sleep.counts | {"auto_approved": approved})
+        sleeps.set_counts(workspace.ledger, report.sleep.id, report.sleep.counts | {"auto_approved": approved})
 
 
 def _record_failure(workspace: Workspace, night: "Night | None", error: Exception) -> None:
@@ -47,9 +47,7 @@ def _record_failure(workspace: Workspace, night: "Night | None", error: Exceptio
     said = str(error) if isinstance(error, NightcapError) else type(error).__name__
     with suppress(NightcapError):
         sleep_id = (night and night.sleep_id) or sleeps.begin(workspace.ledger, "unavailable")
-        sleeps.finish(
-            workspace.ledger, sleep_id, "failed", sleeps.select(workspace.ledger, "1", limit=1)[0].counts, said
-        )
+        sleeps.finish(workspace.ledger, sleep_id, "failed", sleeps.get(workspace.ledger, sleep_id).counts, said)
 
 
 def _announce(workspace: Workspace, submitted: tuple[Draft, ...]) -> None:
@@ -100,9 +98,9 @@ def sleep(
             raise
         finally:
             workspace.memory_changed()
-    submitted = tuple(drafts.select(workspace.ledger, "sleep_id = ?", report.sleep.id))
+    submitted = tuple(drafts.get(workspace.ledger, each) for each in chains.of_sleep(workspace.ledger, report.sleep.id))
     _announce(workspace, submitted)
-    return replace(report, sleep=sleeps.select(workspace.ledger, "id = ?", report.sleep.id)[0], drafts=submitted)
+    return replace(report, sleep=sleeps.get(workspace.ledger, report.sleep.id), drafts=submitted)
 
 
 def redraft(
@@ -111,7 +109,7 @@ def redraft(
     from ..pipeline.redraft.run import redraft as redraft_denied
     from ..pipeline.sleep.run import alone
 
-    if not workspace.ledger.value("SELECT 1 FROM operations WHERE awaits_redraft"):
+    if not listings.awaiting_redraft().count(workspace.ledger):
         return RedraftReport(drafts=(), withdrawn=())
     with (
         alone(workspace.ledger, _REDRAFT_WAITS_SECONDS),

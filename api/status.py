@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from ..base.errors import Busy
-from ..memory.records import Entry, Intent, Sleep, conflicts, cores, entries, intents, sleeps
+from ..memory.records import Entry, Intent, Sleep, conflicts, entries, intents, listings, sleeps
 from ..memory.store.ledger import Ledger
 from . import forgetting, learning, loading, skills, sleeping
 from .workspace import Workspace
@@ -68,27 +68,23 @@ def _last_sleep(ledger: Ledger) -> Sleep | None:
 
 
 def status(workspace: Workspace) -> Status:
-    ledger, notices = workspace.ledger, _notices(workspace)
+    ledger = workspace.ledger
+    notices = _notices(workspace)
     last_sleep = _last_sleep(ledger)
-
-    def count(rows: str) -> int:
-        return int(ledger.value(f"SELECT count(*) FROM {rows}"))
-
     with ledger.snapshot():
-        short = "entries WHERE status = 'short' AND flagged IS NULL"
-        open_intents = [i for i in intents.select(ledger, "status = 'open' AND flagged IS NULL") if i.status == "open"]
+        open_intents = intents.by_ids(ledger, listings.near_term().ids(ledger))
         return Status(
             home=str(workspace.home),
             model=loading.chosen_model(workspace.settings),
-            entries=count(short),
-            unslept=count(f"{short} AND outcome IS NULL"),
+            entries=listings.short_term().count(ledger),
+            unslept=listings.unslept().count(ledger),
             intents=len(open_intents),
-            cores=count(f"cores WHERE {cores.CURRENT}"),
-            pending=count(f"operations WHERE {entries.OPEN} AND status = 'pending'"),
-            awaiting_redraft=count(f"operations WHERE {entries.OPEN} AND awaits_redraft"),
+            cores=listings.long_term().count(ledger),
+            pending=listings.pending().count(ledger),
+            awaiting_redraft=listings.awaiting_redraft().count(ledger),
             conflicts=len(conflicts.unresolved(ledger)),
             last_sleep=last_sleep,
             due=tuple(intent for intent in open_intents if intent.due),
-            failed=tuple(entries.select(ledger, "status = 'short' AND outcome = 'failed' AND flagged IS NULL")),
+            failed=tuple(entries.by_ids(ledger, listings.failed().ids(ledger))),
             notices=tuple(notices),
         )

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal
 
 from ..base.errors import InvalidInput, NotFound
 from ..base.progress import Progress, silent
-from ..memory.records import Call, drafts, sleeps
+from ..memory.records import Call, chains, cores, drafts, entries, graph, sleeps
 from .workspace import PathLike, Workspace
 
 if TYPE_CHECKING:
@@ -31,43 +31,28 @@ class Graph:
     edges: tuple[tuple[str, str, float], ...]
 
 
-def graph(workspace: Workspace) -> Graph:
-    with workspace.ledger.snapshot():
-        nodes = workspace.ledger.all(
-            "SELECT id, graph_nodes.topic, content FROM graph_nodes JOIN entries USING (id) "
-            "WHERE flagged IS NULL AND status != 'aged' UNION ALL "
-            "SELECT id, graph_nodes.topic, content FROM graph_nodes JOIN cores USING (id) WHERE flagged IS NULL"
-        )
-        texts = {node["id"]: node["content"] for node in nodes}
-        edges = workspace.ledger.all("SELECT first_id, second_id, weight FROM graph_edges")
-    return Graph(
-        texts=texts,
-        topics={node["id"]: node["topic"] for node in nodes},
-        edges=tuple((a, b, weight) for a, b, weight in edges if a in texts and b in texts),
-    )
+def topic_graph(workspace: Workspace) -> Graph:
+    ledger = workspace.ledger
+    with ledger.snapshot():
+        topics = graph.topics(ledger)
+        texts = {entry.id: entry.content for entry in entries.by_ids(ledger, topics)}
+        texts |= {core.id: core.content for core in cores.by_ids(ledger, topics)}
+        return Graph(texts=texts, topics=topics, edges=tuple(graph.edges(ledger, list(topics))))
 
 
 def calls(workspace: Workspace, draft_id: str | None) -> list[Call]:
     if draft_id is None:
-        sleep_id = workspace.ledger.value("SELECT sleep_id FROM calls ORDER BY created_at DESC")
-    elif not (sleep_id := drafts.get(workspace.ledger, workspace.full_id(draft_id, "draft")).sleep_id):
+        return sleeps.calls_of(workspace.ledger, None)
+    draft = drafts.get(workspace.ledger, workspace.full_id(draft_id, "draft"))
+    if not draft.sleep_id:
         raise NotFound(f"Draft {draft_id} did not come from a sleep.")
-    hidden = " UNION ".join(f"SELECT id FROM {table} WHERE flagged IS NOT NULL" for table in ("entries", "cores"))
-    quoting = f"SELECT owner_id FROM quotes WHERE record_id IN ({hidden})"
-    return sleeps.calls(workspace.ledger, f"sleep_id IS ? AND id NOT IN ({quoting})", sleep_id)
+    return sleeps.calls_of(workspace.ledger, draft.sleep_id)
 
 
 def stats(workspace: Workspace) -> list[Approval]:
-    rows = workspace.ledger.all(
-        "SELECT model, prompt_version, count(*), sum(status = 'approved' AND before_edit = '{}') "
-        "FROM operations JOIN drafts ON drafts.id = draft_id WHERE attempt = 1 AND model IS NOT NULL "
-        "AND decided_by = 'reviewer' GROUP BY model, prompt_version ORDER BY min(operations.rowid)"
-    )
     return [
-        Approval(
-            model=model, prompt_version=version, reviewed=total, approved=approved, rate=round(approved / total, 3)
-        )
-        for model, version, total, approved in rows
+        Approval(model=model, prompt_version=version, reviewed=seen, approved=approved, rate=round(approved / seen, 3))
+        for model, version, seen, approved in chains.first_pass(workspace.ledger)
     ]
 
 

@@ -9,7 +9,8 @@ from typing import Annotated, Any
 import typer
 
 from ..api import Nightcap, Refused
-from ..api.importing import ImportReport, is_empty, starts_whole_export
+from ..api.importing import ImportReport, starts_whole_export
+from ..memory.store import ids
 from .options import Json, Project, Scope, app, opened
 from .output import as_json, count, report, say, table, tell
 from .overriding import current_consent
@@ -37,7 +38,7 @@ def _is_whole_export(file: Path) -> bool:
 
 
 def _restore(home: Nightcap, file: Path, dry_run: bool, wants_json: bool) -> None:
-    if not is_empty(home.workspace):
+    if not ids.none_taken(home.workspace.ledger):
         raise Refused(f"{file} is a whole export and this home is not empty; see `nightcap restore --help`.")
     if not dry_run:
         home.restore(file)

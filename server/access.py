@@ -9,7 +9,8 @@ from typing import Literal
 from ..api import Core, Entry, Hit, Intent, InvalidInput, Nightcap, NightcapError, NotFound, Refused, recalling
 from ..api.forgetting import PurgeReport
 from ..api.workspace import Workspace
-from ..memory.records import Tier, cores, entries, intents, scopes
+from ..memory.records import Tier, cores, entries, forgotten, intents, scopes
+from ..memory.review import amending
 from ..memory.store import ids
 from ..memory.store.admission import admit, admit_data
 from ..memory.store.ledger import Ledger
@@ -18,10 +19,6 @@ from .jobs.background import Background
 from .seren import bodies
 
 _OWN_PREFIX = re.compile("[0-9a-f]{8,15}")
-_IS_USED = (
-    "SELECT 1 FROM sources WHERE entry_id = ?1 UNION ALL SELECT 1 FROM quotes WHERE record_id = ?1 "
-    "UNION ALL SELECT 1 FROM graph_nodes WHERE id = ?1"
-)
 _READERS: dict[str, Callable[[Ledger, str], Entry | Intent | Core]] = {
     "entry": entries.get,
     "intent": intents.get,
@@ -38,17 +35,20 @@ def tiers_of(search: bodies.Search) -> list[Tier]:
     return [tier for tier, wanted in asked.items() if wanted]
 
 
-class Desk:
+class Access:
     """No refusal here repeats a name that it could not find, since a confused caller may put a secret anywhere."""
 
     def __init__(self, home: Nightcap, background: Background, *, local: bool = True) -> None:
         self.home, self.background, self._local = home, background, local
-        self.ledger, self.index, self.echoes = home.workspace.ledger, home.workspace.index, Echoes()
+        self.workspace = home.workspace
+        self.ledger = home.workspace.ledger
+        self.index = home.workspace.index
+        self.echoes = Echoes()
 
     @property
     def may_review(self) -> bool:
         """Read each time, so that turning it off needs no restart."""
-        return self.home.workspace.settings_with().assistants_review
+        return self.workspace.settings_with().assistants_review
 
     def require_review(self) -> None:
         if not self.may_review:
@@ -76,8 +76,8 @@ class Desk:
         """The home as seen from a project, sharing its ledger and index."""
         if scope and scope.startswith("project:"):
             scope, project = "project", scope.removeprefix("project:")
-        view = copy.copy(self.home.workspace)
-        view.project = self._project(project) if project else self.home.workspace.project
+        view = copy.copy(self.workspace)
+        view.project = self._project(project) if project else self.workspace.project
         if scope == "project" and not scopes.find_project(self.ledger, view.project, create=True):
             raise InvalidInput("The server is in no project; name one in `project`.")
         return view, scope
@@ -128,10 +128,9 @@ class Desk:
         """Whether a creating request's own id has been used by an earlier one."""
         admit_data(given_id, "id")
         holder = ids.kind_of(self.ledger, given_id) if given_id else None
-        flagged = holder in ("entry", "intent") and self.ledger.value(
-            f"SELECT flagged FROM {ids.TABLES[str(holder)]} WHERE id = ?", given_id
-        )
-        if holder == "tombstone" or flagged:
+        if holder == "tombstone" or (
+            holder in ("entry", "intent") and forgotten.reason_for(self.ledger, str(given_id))
+        ):
             raise Refused("That id belonged to a record that was forgotten; use a new one.")
         if holder not in (None, kind):
             raise Refused(f"That id already belongs to another record ({holder}); use a new one.")
@@ -154,7 +153,7 @@ class Desk:
     def mark_verbatim(self, name: str, verbatim: bool, *, pinned: bool) -> Entry:
         with self.ledger.transaction():
             entry_id = entries.set_verbatim(self.ledger, self.entry(name).id, verbatim).id
-            self.ledger.update("entries", entry_id, pinned=pinned)
+            entries.set_pinned(self.ledger, entry_id, pinned)
             return entries.get(self.ledger, entry_id)
 
     def release(self, name: str, keep_pinned: bool) -> Entry:
@@ -183,8 +182,7 @@ class Desk:
                 return
             if record.status in ("filed", "recorded"):
                 return
-            if not self.ledger.value(_IS_USED, record.id):
-                self.ledger.run(f"DELETE FROM {ids.TABLES[kind]} WHERE id = ?", record.id)
+            if forgotten.delete_if_unused(self.ledger, kind, record.id):
                 return
         self.forget(record.id, "Deleted over HTTP.")
 
@@ -192,6 +190,6 @@ class Desk:
         self.require_review()
         reason, core = admit(reason, "reason"), self.core(name)
         undone = self.home.undo(core.id, rewording_only=True)
-        self.ledger.update("operations", undone.id, note=f"{undone.note or ''} Rewording undone: {reason}".strip())
+        amending.add_to_note(self.ledger, undone, f"Rewording undone: {reason}")
         self.background.redraft()
         return cores.get(self.ledger, core.id)

@@ -1,4 +1,4 @@
-"""The HTTP application: the routes, MCP at /mcp/ and the viewer, behind one gate."""
+"""The HTTP application: the routes, MCP at /mcp/ and the viewer, behind one check of who calls."""
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
@@ -16,8 +16,8 @@ from starlette.routing import Route
 from ..api import InvalidInput, Nightcap, NightcapError, NotFound, Refused
 from ..base.errors import Unsafe
 from . import viewer
-from .access import Desk, Withheld
-from .auth import MAX_BODY_BYTES, Gate, is_loopback
+from .access import Access, Withheld
+from .auth import MAX_BODY_BYTES, AuthMiddleware, is_loopback
 from .jobs.background import Background
 from .mcp.server import McpServer
 from .seren.routes import day, long, review, service
@@ -68,9 +68,9 @@ def create_app(
     lock, local = Lock(home.home, token), is_loopback(host)
     if not lock.is_set and not local:
         raise Refused(f"Serving on {host} needs a token; run `nightcap token`, or set NIGHTCAP_TOKEN.")
-    desk = Desk(home, background or Background(home), local=local)
-    tools = McpServer(desk)
-    # No sessions, so that a client outlives a restart. The gate has checked Host and Origin already.
+    access = Access(home, background or Background(home), local=local)
+    tools = McpServer(access)
+    # No sessions, so that a client outlives a restart. The middleware has checked Host and Origin already.
     unchecked = TransportSecuritySettings(enable_dns_rebinding_protection=False)
     transport = tools.streamable_http_app(json_response=True, stateless_http=True, transport_security=unchecked).routes[
         0
@@ -79,25 +79,25 @@ def create_app(
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        desk.background.start()
+        access.background.start()
         try:
             async with tools.session_manager.run():
                 yield
         finally:
-            await to_thread.run_sync(desk.background.stop)
+            await to_thread.run_sync(access.background.stop)
 
     # FastAPI's documentation pages load scripts from the network.
     app = FastAPI(title="Nightcap", version=service.VERSION, lifespan=lifespan, docs_url=None, redoc_url=None)
-    app.state.desk = desk
-    app.add_middleware(Gate, lock=lock, host=host, allowed_hosts=allowed_hosts)
+    app.state.access = access
+    app.add_middleware(AuthMiddleware, lock=lock, host=host, allowed_hosts=allowed_hosts)
     app.add_exception_handler(NightcapError, _refuse)
     app.add_exception_handler(RequestValidationError, _refuse_shape)
-    # The gate checks the token, before any body is read. This only tells OpenAPI.
-    guard = [Depends(HTTPBearer(auto_error=False))]
+    # The middleware checks the token, before any body is read. This only tells OpenAPI.
+    auth = [Depends(HTTPBearer(auto_error=False))]
     refusals: dict[int | str, Any] = {code: {"model": Refusal, "description": why} for code, why in _REFUSALS.items()}
     app.include_router(service.router)
     for part in (day, long, review):
-        app.include_router(part.router, dependencies=guard, responses=refusals)
+        app.include_router(part.router, dependencies=auth, responses=refusals)
     app.router.routes += [Route(path, transport.endpoint) for path in ("/mcp/", "/mcp")]
-    viewer.mount(app, home, guard=guard, after_denial=desk.background.redraft)
+    viewer.mount(app, home, auth=auth, after_denial=access.background.redraft)
     return app

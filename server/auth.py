@@ -43,7 +43,7 @@ def _refusal(status: int, sentence: str, headers: dict[str, str] | None = None) 
     return JSONResponse({"detail": sentence}, status, headers)
 
 
-class Gate:
+class AuthMiddleware:
     def __init__(self, app: ASGIApp, *, lock: Lock, host: str, allowed_hosts: Sequence[str]) -> None:
         self._app, self._lock, self._public = app, lock, not is_loopback(host)
         own = [host, socket.gethostname()] if self._public else []

@@ -73,11 +73,11 @@ def serve(
 
 
 def serve_stdio(home: Nightcap) -> None:
-    from .access import Desk
+    from .access import Access
     from .mcp.server import McpServer
 
     background = Background(home, apart=True)
-    server = McpServer(Desk(home, background))
+    server = McpServer(Access(home, background))
     home.workspace.index.keep_open = True
     background.start()
     try:

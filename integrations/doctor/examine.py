@@ -16,9 +16,9 @@ from .finding import Finding
 
 
 def _nights(ledger: Ledger, home: Path, settings: Settings) -> Iterator[Finding]:
-    for last in sleeps.select(ledger, "1", limit=1):
-        if last.status == "failed":
-            yield Finding("sleep", "warning", f"The last one failed. {last.error}", "Run `nightcap sleep` again.")
+    last = sleeps.latest(ledger)
+    if last and last.status == "failed":
+        yield Finding("sleep", "warning", f"The last one failed. {last.error}", "Run `nightcap sleep` again.")
     if due := lateness.overdue(ledger, home):
         mend = "Unless the machine was off, run `nightcap schedule status`; `nightcap sleep` makes up for it."
         yield Finding("schedule", "warning", f"The sleep due at {due:%Y-%m-%d %H:%M} has not run.", mend)

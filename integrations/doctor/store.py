@@ -10,18 +10,14 @@ import numpy as np
 from ...memory.search import index, index_files
 from ...memory.search.chroma import Chroma
 from ...memory.search.vectors import Embedder
-from ...memory.store.ledger import Damaged, Ledger
+from ...memory.store import checking
+from ...memory.store.ledger import Ledger
 from .finding import Finding
 
 RESTORE = "Run `nightcap restore FILE` on your latest backup; the automatic ones are in the home's backups folder."
 _MEND = "Run `nightcap doctor --mend`, which makes it again from the ledger."
 _LOW_BYTES = 200 * 2**20
 _PROBED = 10
-_COLUMNS = "id, shelf, scope, content, topic"
-_SEARCHABLE = """
-    SELECT id, 'short', scope, content, topic FROM entries WHERE status = 'short' AND flagged IS NULL
-    UNION ALL SELECT id, 'near', scope, content, topic FROM intents WHERE status = 'open' AND flagged IS NULL
-    UNION ALL SELECT id, status, scope, content, topic FROM cores WHERE flagged IS NULL"""
 
 
 def folder(home: Path) -> Iterator[Finding]:
@@ -34,38 +30,23 @@ def folder(home: Path) -> Iterator[Finding]:
 
 
 def integrity(ledger: Ledger) -> Finding:
-    # Faults of the full-text table are not the ledger's: that table can be made again.
-    faults = [fault for fault in ledger.column("PRAGMA integrity_check") if fault != "ok" and "FTS5" not in fault]
-    if faults:
+    if checking.is_damaged(ledger):
         return Finding("ledger", "problem", f"SQLite finds {ledger.path} damaged.", RESTORE)
-    if orphans := ledger.all("PRAGMA foreign_key_check"):
-        return Finding("ledger", "problem", f"{len(orphans)} of its rows refer to records that are gone.", RESTORE)
-    return Finding("ledger", "ok", f"Format {ledger.value('PRAGMA user_version')}, and sound.")
-
-
-def _words_are_whole(ledger: Ledger) -> bool:
-    try:
-        ledger.run("INSERT INTO terms (terms, rank) VALUES ('integrity-check', 1)")
-    except Damaged:
-        return False
-    return True
+    orphans = checking.orphans(ledger)
+    if orphans:
+        return Finding("ledger", "problem", f"{orphans} of its rows refer to records that are gone.", RESTORE)
+    return Finding("ledger", "ok", f"Format {checking.format_number(ledger)}, and sound.")
 
 
 def search_table(ledger: Ledger) -> Finding:
-    wanted, held = f"SELECT * FROM ({_SEARCHABLE})", f"SELECT {_COLUMNS} FROM documents"
-    differs = ledger.value(f"SELECT EXISTS ({wanted} EXCEPT {held}) OR EXISTS ({held} EXCEPT {wanted})")
-    if differs or not _words_are_whole(ledger):
+    if not checking.search_table_matches(ledger):
         return Finding("search", "problem", "The search table is out of step with the records.", _MEND)
     return Finding("search", "ok", "The search table matches the records.")
 
 
 def _answers(ledger: Ledger, place: Path, embedder: str) -> bool:
     """Whether Chroma finds neighbours on every shelf that it has been told of."""
-    shelves = ledger.all(
-        "SELECT shelf, scope, count(*), vector FROM documents "
-        "WHERE embedder = ? AND id NOT IN (SELECT id FROM changes) GROUP BY shelf, scope",
-        embedder,
-    )
+    shelves = checking.indexed_shelves(ledger, embedder)
     chroma = Chroma(place)
     try:
         return all(
@@ -102,15 +83,11 @@ def mend(ledger: Ledger, home: Path, embedder: Embedder) -> None:
     if os.name == "posix":
         home.chmod(0o700)
     if search_table(ledger).status != "ok":
-        with ledger.transaction():
-            ledger.run("INSERT INTO terms (terms) VALUES ('rebuild')")
-            ledger.run("DELETE FROM documents")
-            ledger.run(f"INSERT INTO documents ({_COLUMNS}) {_SEARCHABLE}")
+        checking.rebuild_search_table(ledger)
     if vector_index(ledger, home, embedder).status != "ok":
         with index_files.locked(home):
             index_files.discard(home / index_files.FOLDER)
-            ledger.run("DELETE FROM meta WHERE key = 'index'")
+            checking.disown_index(ledger)
         rebuilt = index.Index(ledger, embedder)
         rebuilt.embed_missing()
-        first = ledger.all("SELECT shelf, scope FROM documents LIMIT 1")
-        rebuilt.nearest(embedder.embed(["any question builds it"]), [(shelf, scope) for shelf, scope in first], 1)
+        rebuilt.nearest(embedder.embed(["any question builds it"]), checking.shelves(ledger)[:1], 1)

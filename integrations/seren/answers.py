@@ -46,9 +46,8 @@ def _load(path: Path, ledger: Ledger) -> None:
 
 def _save(path: Path, ledger: Ledger, store: Store) -> None:
     kept = {}
-    query = "SELECT id, reply, json_group_array(record_id) FROM calls JOIN quotes ON owner_id = id GROUP BY id"
-    for key, *stored in ledger.all(query):
-        reply, quoted = map(json.loads, stored)
+    for key, stored, quoted in sleeps.replies(ledger):
+        reply = json.loads(stored)
         by_chat_model = isinstance(reply, dict)
         chances = reply["log_probabilities"] if by_chat_model else reply
         others = set(quoted).difference(store.shorts)

@@ -13,7 +13,7 @@ from ...api.workspace import Workspace
 from ...base.errors import InvalidInput
 from ...base.progress import Progress
 from ...base.settings import Settings
-from ...memory.records import Decision, Draft, Operation, drafts
+from ...memory.records import Decision, Draft, Operation, chains
 from ...memory.search.index import Index
 from ...pipeline.night import Night
 from ...pipeline.redraft.run import redraft
@@ -66,7 +66,7 @@ class _Run:
         withdrawn: list[Operation] = []
         with self._night(store, redrafting=True) as (mirror, night):
             done, fresh = redraft(night), Store(self.server)
-            unanswered = {operation.draft_id for operation in drafts.operations(mirror.ledger, "awaits_redraft")}
+            unanswered = {operation.draft_id for operation in chains.awaiting_redraft(mirror.ledger)}
             for chain in (chain for chain in store.chains if chain.is_due):
                 latest = chain.drafts[-1]
                 drafted = [op for new in done.drafts if new.chain_id == latest.cluster_id for op in new.operations]
@@ -118,7 +118,7 @@ class _Run:
         briefs = [brief.id for brief in mirror.store.fresh_briefs]
         posted = [publish(self.server, mirror, going, chain=None, brief_ids=briefs)] if going else []
         # The sleep stands in for the chain of a brief under which it found nothing to draft.
-        for brief_id in mirror.ledger.column("SELECT id FROM briefs WHERE chain_id = ?", done.sleep.id):
+        for brief_id in chains.brief_ids(mirror.ledger, done.sleep.id):
             self.server.consume(brief_id, None)
         decisions = []
         for decision in done.decisions:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from ...base.errors import Refused
-from ...memory.records import STATED, cores, entries
+from ...memory.records import STATED, cores, entries, listings
 from ...memory.review import effects
 from ...memory.store import ids
 from ...memory.store.admission import admit
@@ -75,8 +75,7 @@ class LongTerm:
             self._arrivals.counts["history"] += 1
 
     def _link(self, core_id: str, entry_id: str, quote: str) -> None:
-        link = "INSERT OR IGNORE INTO evidence (core_id, entry_id, quote) VALUES (?, ?, ?)"
-        if self._ledger.run(link, core_id, entry_id, quote):
+        if cores.add_evidence(self._ledger, core_id, entry_id, quote):
             self._arrivals.counts["evidence"] += 1
             entries.settle(self._ledger, [entry_id])
             effects.retime(self._ledger, core_id)
@@ -148,7 +147,7 @@ class LongTerm:
         for row in rows:
             with record(row.id):
                 self._core(row)
-        here = {core.id for core in cores.select(self._ledger, "flagged IS NULL")}.difference(self._arrivals.skipped)
+        here = set(listings.long_term(history=True).ids(self._ledger)).difference(self._arrivals.skipped)
         rows = [row for row in rows if row.id in here]
         for row in rows:
             for satellite in self._store.satellites.get(row.id, []):

@@ -96,7 +96,7 @@ class Mirror:
         if row.id in self.store.held:
             self.ledger.update("entries", row.id, status="filed")
         elif row.id in self.store.declined:
-            self.ledger.update("entries", row.id, outcome="declined", reason=DECLINED)
+            entries.decline(self.ledger, row.id, DECLINED)
 
     def _add_brief(self, row: Row) -> None:
         about, chain = row.metadata, self.store.chain_of_brief.get(row.id)

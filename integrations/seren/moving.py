@@ -56,7 +56,7 @@ def _entry(arrivals: Arrivals, store: Store, row: Row) -> None:
         return
     entries.add(arrivals.ledger, note)
     if row.id in store.declined:
-        arrivals.ledger.update("entries", row.id, outcome="declined", reason=DECLINED)
+        entries.decline(arrivals.ledger, row.id, DECLINED)
     arrivals.counts["entries"] += 1
 
 
@@ -81,8 +81,7 @@ def _intent(arrivals: Arrivals, row: Row) -> None:
         arrivals.ledger.update("intents", row.id, created_at=moment(about.created_at))
         arrivals.counts["intents"] += 1
     if about.completed:
-        completing = "UPDATE intents SET status = 'completed', completed_at = ? WHERE id = ? AND status = 'open'"
-        arrivals.ledger.run(completing, moment(about.completed_at), row.id)
+        intents.set_completed(arrivals.ledger, row.id, moment(about.completed_at))
 
 
 def _brief(arrivals: Arrivals, row: Row) -> None:

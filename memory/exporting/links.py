@@ -96,3 +96,7 @@ def exist(ledger: Ledger) -> bool:
 def set_warned(ledger: Ledger, link_id: str, warning: str | None) -> bool:
     """Gives whether this differs from the warning that was given last."""
     return bool(ledger.run("UPDATE links SET warned = ?1 WHERE id = ?2 AND warned IS NOT ?1", warning, link_id))
+
+
+def deactivate(ledger: Ledger, link_id: str) -> None:
+    ledger.update("links", link_id, active=False)

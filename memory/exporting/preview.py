@@ -49,7 +49,8 @@ def preview(ledger: Ledger, settings: Settings, operation: Operation) -> FileDif
         before = _lines(ledger, budgets.fill(ledger, settings, scope), list(operation.target_ids))
         if operation.restated:
             target = cores.get(ledger, str(operation.target_id))
-            if harm := rewording.objection(target.content, operation.restated):
+            harm = rewording.harm(target, operation.restated)
+            if harm:
                 notes.append(f"The rewording would {harm}, so it needs --force.")
         core_id = str(effects.apply(ledger, operation, by="preview").core_id)
         file = budgets.fill(ledger, settings, scope)

@@ -7,7 +7,7 @@ from ...base.text.terms import equivalent
 from ...base.times import now
 from ..store import ids
 from ..store.admission import admit
-from ..store.ledger import Ledger
+from ..store.ledger import AMONG, Ledger
 from ..store.rows import load
 from . import Brief, Intent, intents
 from .entries import OPEN
@@ -63,3 +63,19 @@ def use_up(ledger: Ledger) -> None:
         f"WHERE drafts.chain_id = briefs.chain_id AND {OPEN})",
         now(),
     )
+
+
+def by_ids(ledger: Ledger, brief_ids: Sequence[str]) -> list[Brief]:
+    return select(ledger, f"id {AMONG}", brief_ids)
+
+
+def amend(ledger: Ledger, brief_id: str, new_id: str, completed_intents: Sequence[str]) -> None:
+    """For a writer who names the brief, and completes its intents, for themselves."""
+    ledger.update("briefs", brief_id, id=new_id, completed_intents=completed_intents)
+
+
+def consume(ledger: Ledger, brief_id: str, chain_id: str | None) -> None:
+    consuming = (
+        "UPDATE briefs SET consumed_at = ?, chain_id = coalesce(?, chain_id) WHERE id = ? AND consumed_at IS NULL"
+    )
+    ledger.run(consuming, now(), chain_id, brief_id)

@@ -1,6 +1,6 @@
 """Long-term memory, read. Only `effects`, `undo`, `acts.move` and the purge write it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from ...base.errors import NotFound, Refused
 from ...base.text.terms import equivalent, words
@@ -82,3 +82,18 @@ def predecessors(ledger: Ledger, core_id: str) -> list[Core]:
 
 def any_current(ledger: Ledger, scope: str) -> bool:
     return bool(ledger.value(f"SELECT 1 FROM cores WHERE {CURRENT} AND scope = ? LIMIT 1", scope))
+
+
+def in_scopes(ledger: Ledger, scopes: Sequence[str], *, history: bool = False) -> list[Core]:
+    """Oldest first. `history` adds the superseded."""
+    return select(ledger, f"scope {AMONG} AND {'flagged IS NULL' if history else CURRENT}", scopes)
+
+
+def supported_by(ledger: Ledger, entry_id: str) -> list[Core]:
+    return select(ledger, "flagged IS NULL AND id IN (SELECT core_id FROM evidence WHERE entry_id = ?)", entry_id)
+
+
+def add_evidence(ledger: Ledger, core_id: str, entry_id: str, quote: str) -> bool:
+    """For an import, which has no operation. Gives whether it is new."""
+    link = "INSERT OR IGNORE INTO evidence (core_id, entry_id, quote) VALUES (?, ?, ?)"
+    return bool(ledger.run(link, core_id, entry_id, quote))

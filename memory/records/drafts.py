@@ -27,6 +27,8 @@ _STATUS = f"""CASE
     WHEN EXISTS (SELECT 1 FROM drafts AS attempts JOIN operations ON draft_id = attempts.id
                  WHERE attempts.chain_id = drafts.chain_id AND {OPEN}) THEN 'reviewed'
     ELSE 'closed' END"""
+POSTED = "json_extract(drafts.extra, '$.posted') IS NOT NULL"
+"""SQL: another consolidator posted the draft, and answers for its redrafts."""
 
 
 def _operation(row: Any) -> Operation:
@@ -74,6 +76,21 @@ def get(ledger: Ledger, draft_id: str) -> Draft:
     for draft in select(ledger, "id = ?", draft_id):
         return draft
     raise NotFound(f"No draft has the id {draft_id}.")
+
+
+def with_status(ledger: Ledger, status: str) -> list[Draft]:
+    """Oldest first. The status `all` is any."""
+    return select(ledger, "? IN (status, 'all')", status)
+
+
+def heads(ledger: Ledger, draft_ids: Sequence[str]) -> list[Draft]:
+    """Oldest first and without their operations, of which each may have thousands."""
+    rows = ledger.all(f"SELECT *, {_STATUS} AS status FROM drafts WHERE id {AMONG} ORDER BY rowid", draft_ids)
+    return [load(Draft, row, operations=()) for row in rows]
+
+
+def set_extra(ledger: Ledger, draft_id: str, extra: dict[str, Any]) -> None:
+    ledger.update("drafts", draft_id, extra=extra)
 
 
 def validate(ledger: Ledger, proposal: Proposal) -> None:

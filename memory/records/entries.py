@@ -1,7 +1,7 @@
 """Short-term memory."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta, timezone
 from typing import Any
@@ -171,3 +171,24 @@ def age_out(ledger: Ledger, days: float) -> int:
             extra = {} if flagged else {_DIGEST: _digest(entry_id, content)}
             ledger.update("entries", entry_id, status="aged", content="", topic=None, extra=extra)
         return len(rows)
+
+
+def in_scopes(ledger: Ledger, scopes: Sequence[str], *, history: bool = False) -> list[Entry]:
+    """Oldest first. `history` adds those that have become evidence."""
+    kept = "status != 'aged'" if history else "status = 'short'"
+    return select(ledger, f"scope {AMONG} AND flagged IS NULL AND {kept}", scopes)
+
+
+def aging(ledger: Ledger, scopes: Sequence[str], observed_by: float) -> list[Entry]:
+    """Those observed by this timestamp that neither a pin nor an open chain holds."""
+    old = f"status = 'short' AND NOT pinned AND observed_at <= ? AND NOT {HELD}"
+    return select(ledger, f"scope {AMONG} AND flagged IS NULL AND {old}", scopes, observed_by)
+
+
+def set_pinned(ledger: Ledger, entry_id: str, pinned: bool) -> None:
+    ledger.update("entries", entry_id, pinned=pinned)
+
+
+def decline(ledger: Ledger, entry_id: str, reason: str) -> None:
+    """No sleep takes it up, unless new evidence comes."""
+    ledger.update("entries", entry_id, outcome="declined", reason=reason)

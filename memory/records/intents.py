@@ -1,6 +1,7 @@
 """Near-term memory: things to do later."""
 
 import re
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, get_args
 
@@ -8,7 +9,7 @@ from ...base.errors import InvalidInput, NotFound, Refused
 from ...base.times import aware, now, parse_future, parse_time
 from ..store import ids
 from ..store.admission import admit, admit_data, admit_optional
-from ..store.ledger import Ledger
+from ..store.ledger import AMONG, Ledger
 from ..store.rows import load
 from . import Intent, TriggerType
 
@@ -89,3 +90,23 @@ def is_completed_text(ledger: Ledger, text: str) -> bool:
     done = ledger.all("SELECT content, topic FROM intents WHERE status = 'completed'")
     said = re.sub(r"^Done on [\d-]{10}: ", "", text)
     return any(said == content or text == topic for content, topic in done)
+
+
+def by_ids(ledger: Ledger, intent_ids: Sequence[str]) -> list[Intent]:
+    return select(ledger, f"id {AMONG} AND flagged IS NULL", intent_ids)
+
+
+def in_scopes(ledger: Ledger, scopes: Sequence[str], *, history: bool = False) -> list[Intent]:
+    """Oldest first. `history` adds the completed and the expired."""
+    found = select(ledger, f"scope {AMONG} AND flagged IS NULL AND (? OR status = 'open')", scopes, history)
+    return [intent for intent in found if history or intent.status == "open"]
+
+
+def set_completed(ledger: Ledger, intent_id: str, at: datetime) -> None:
+    """For one that was completed elsewhere. One that is no longer open stays as it is."""
+    completing = "UPDATE intents SET status = 'completed', completed_at = ? WHERE id = ? AND status = 'open'"
+    ledger.run(completing, at, intent_id)
+
+
+def set_recorded(ledger: Ledger, intent_id: str) -> None:
+    ledger.update("intents", intent_id, status="recorded")

@@ -125,3 +125,13 @@ def sweep_files(ledger: Ledger) -> list[str]:
         else:
             ledger.run("DELETE FROM skill_files WHERE path = ?", row["path"])
     return left
+
+
+def with_status(ledger: Ledger, status: str) -> list[Skill]:
+    """The status `all` is any."""
+    return select(ledger, "? IN (status, 'all')", status)
+
+
+def namesakes(ledger: Ledger, skill: Skill) -> list[Skill]:
+    """Itself among them."""
+    return select(ledger, "scope = ? AND name = ?", skill.scope, skill.name)

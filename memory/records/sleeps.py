@@ -1,7 +1,8 @@
 """The record of each sleep: its outcome, its decisions, its graph and its model calls."""
 
-from collections.abc import Iterable, Mapping
-from datetime import timedelta
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime, timedelta
 
 from ...base.times import now
 from ..store import ids
@@ -9,6 +10,7 @@ from ..store.ledger import AMONG, Ledger
 from ..store.rows import load
 from . import Call, Decision, Sleep
 from .drafts import link_quotes
+from .forgotten import SHOWN
 
 
 def begin(ledger: Ledger, model: str) -> str:
@@ -78,3 +80,31 @@ def expire_calls(ledger: Ledger, days: float) -> int:
 
 def latest(ledger: Ledger) -> Sleep | None:
     return next(iter(select(ledger, "1", limit=1)), None)
+
+
+def get(ledger: Ledger, sleep_id: str) -> Sleep:
+    return select(ledger, "id = ?", sleep_id)[0]
+
+
+def any_since(ledger: Ledger, moment: datetime) -> bool:
+    return bool(select(ledger, "started_at >= ?", moment, limit=1))
+
+
+def set_counts(ledger: Ledger, sleep_id: str, counts: Mapping[str, float]) -> None:
+    ledger.update("sleeps", sleep_id, counts=dict(counts))
+
+
+def decisions_on(ledger: Ledger, sleep_id: str, entry_ids: Sequence[str]) -> list[Decision]:
+    return decisions(ledger, f"sleep_id = ? AND entry_id {AMONG}", sleep_id, entry_ids)
+
+
+def calls_of(ledger: Ledger, sleep_id: str | None) -> list[Call]:
+    """By default, of the latest sleep that made any. Those that quote a forgotten record are left out."""
+    sleep_id = sleep_id or ledger.value("SELECT sleep_id FROM calls ORDER BY created_at DESC")
+    return calls(ledger, f"sleep_id IS ? AND {SHOWN}", sleep_id)
+
+
+def replies(ledger: Ledger) -> list[tuple[str, str, list[str]]]:
+    """Of each call that quotes a record: its id, its reply and the ids that it quotes."""
+    query = "SELECT id, reply, json_group_array(record_id) FROM calls JOIN quotes ON owner_id = id GROUP BY id"
+    return [(call_id, reply, json.loads(quoted)) for call_id, reply, quoted in ledger.all(query)]

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from ...base.text.terms import around_negations, content_terms, identifiers, names, numbers, share, stem, words
+from ..records import Core
 
 _OPPOSITES = [
     tuple(frozenset(map(stem, side.split())) for side in pair.split("/"))
@@ -152,3 +153,13 @@ def objection(before: str, after: str) -> str | None:
     if any(mark in after and mark not in before for mark in ("...", "…")):
         return "clip it"
     return None
+
+
+def harm(core: Core, restated: str) -> str | None:
+    """Why an attach may not restate this core so, unless a reviewer forces it."""
+    if restated.strip() == core.content:
+        return None
+    if core.verbatim:
+        return "change a verbatim core"
+    halved = "halve it" if len(restated) < len(core.content) / 2 else None
+    return objection(core.content, restated) or halved

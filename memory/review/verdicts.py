@@ -33,12 +33,16 @@ def undecided(ledger: Ledger, operation_id: str) -> Operation:
     return operation
 
 
-def _edited(ledger: Ledger, operation: Operation, edit: Edit) -> Operation:
+def require_terminal(operation: Operation) -> None:
     if not operation.terminal:
         raise Refused(
             f"Only the terminal attempt may be edited, and {ids.short(operation.id)} is attempt "
             f"{operation.attempt}; deny it with a critique instead."
         )
+
+
+def _edited(ledger: Ledger, operation: Operation, edit: Edit) -> Operation:
+    require_terminal(operation)
     kind = edit.kind or operation.kind
     targets = operation.target_ids if kind in TARGETED else ()
     if edit.target_id:
@@ -90,14 +94,14 @@ def approve(
     note: str | None = None,
     by: str = "reviewer",
 ) -> Operation:
-    """`restate` False keeps the core's words; True rewords it even where the guard objects."""
+    """`restate` False keeps the core's words; True rewords it even where that does harm."""
     with ledger.transaction():
         drafted = undecided(ledger, operation_id)
         operation = _edited(ledger, drafted, edit) if edit and edit != Edit() else drafted
         drafts.validate(ledger, operation)
         if operation.restated and restate is None:
             core = cores.get(ledger, str(operation.target_id))
-            harm = "change a verbatim core" if core.verbatim else rewording.objection(core.content, operation.restated)
+            harm = rewording.harm(core, operation.restated)
             if harm:
                 raise Refused(
                     f"The rewording in {ids.short(operation_id)} would {harm}; approve it with --no-restate to "
@@ -120,12 +124,24 @@ def close(ledger: Ledger, operation: Operation, status: OperationStatus, why: st
     return drafts.operation(ledger, operation.id)
 
 
-def deny(ledger: Ledger, operation_id: str, critique: str, *, by: str = "reviewer") -> Operation:
+def released_by_denial(operation: Operation) -> tuple[str, ...]:
+    """The entries that lose their verbatim mark and their pin, since their exact words are refused for good."""
+    return operation.source_ids if operation.terminal and operation.kind == "verbatim" else ()
+
+
+def deny(
+    ledger: Ledger, operation_id: str, critique: str, *, note: str | None = None, by: str = "reviewer"
+) -> Operation:
     if not critique.strip():
         raise InvalidInput("A denial needs a critique that says what to change.")
     verdict = {"critique": admit(critique, "critique"), "decided_at": now(), "decided_by": by}
     with ledger.transaction():
         operation = undecided(ledger, operation_id)
+        note = admit_optional(note, "note")
+        if note:
+            ledger.update("operations", operation_id, note=note)
+        for entry_id in released_by_denial(operation):
+            ledger.update("entries", entry_id, verbatim=False, pinned=False)
         if operation.terminal or operation.kind in UPKEEP:
             return close(ledger, operation, "denied", "Its operation was denied on the last attempt.", **verdict)
         ledger.update("operations", operation_id, status="denied", awaits_redraft=True, **verdict)

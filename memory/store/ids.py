@@ -68,3 +68,12 @@ def resolve(ledger: Ledger, prefix: str, *kinds: str) -> tuple[str, str]:
         raise NotFound(f"{prefix} was purged; only its tombstone is left.")
     wanted = " or ".join(kinds) if len(kinds) < len(TABLES) else "record"
     raise NotFound(f"No {wanted} has the id {prefix}.")
+
+
+def none_taken(ledger: Ledger) -> bool:
+    """Whether the ledger holds no record, and no tombstone of one."""
+    return not any(ledger.value(f"SELECT 1 FROM {table} LIMIT 1") for table in (*TABLES.values(), "tombstones"))
+
+
+def content_of(ledger: Ledger, kind: str, record_id: str) -> str:
+    return str(ledger.value(f"SELECT content FROM {TABLES[kind]} WHERE id = ?", record_id))

@@ -10,12 +10,10 @@ from contextlib import suppress
 from datetime import datetime, time, timedelta
 
 from ...api import Nightcap, NightcapError
-from ...memory.records.entries import OPEN
+from ...memory.records import listings
 from ..auth import report_fault
 from . import job
 
-POSTED = "json_extract(drafts.extra, '$.posted') IS NOT NULL"
-"""SQL: another consolidator posted the draft, and answers for its redrafts."""
 # The wall clock is read this often, because a timer does not run while a laptop is suspended.
 _LOOK_SECONDS = 20
 _PROMISED = "redraft_promised"
@@ -44,9 +42,7 @@ class Background:
 
     def waiting(self) -> int:
         """How many operations wait for a redraft that is Nightcap's to make."""
-        joined = "operations JOIN drafts ON drafts.id = draft_id"
-        query = f"SELECT count(*) FROM {joined} WHERE {OPEN} AND awaits_redraft AND NOT {POSTED}"
-        return int(self._home.workspace.ledger.value(query))
+        return listings.awaiting_redraft(posted=False).count(self._home.workspace.ledger)
 
     @property
     def is_busy(self) -> bool:

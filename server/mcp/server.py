@@ -13,7 +13,7 @@ from mcp.types import CallToolResult, InputRequiredResult, Tool, ToolAnnotations
 from pydantic import ValidationError
 
 from ...api import NightcapError
-from ..access import Desk
+from ..access import Access
 from ..auth import report_fault
 from ..seren.rows import Json
 from .tool_results import compact
@@ -48,11 +48,11 @@ def _explained(name: str, error: ToolError) -> str:
 
 
 class McpServer(MCPServer[None]):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, access: Access) -> None:
         super().__init__(
             "nightcap", instructions=_INSTRUCTIONS, version=version("nightcap"), log_level=None, subscriptions=False
         )
-        self._desk, tools = desk, Tools(desk)
+        self._access, tools = access, Tools(access)
         for name in (*READING, *WRITING, *GATED):
             tool = getattr(tools, name)
             hints = ToolAnnotations(
@@ -63,7 +63,7 @@ class McpServer(MCPServer[None]):
 
     async def list_tools(self) -> list[Tool]:
         """A client may keep an old list, so each withheld tool also refuses for itself."""
-        withheld = () if self._desk.may_review else GATED
+        withheld = () if self._access.may_review else GATED
         return [tool for tool in await super().list_tools() if tool.name not in withheld]
 
     async def call_tool(

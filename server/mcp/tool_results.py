@@ -6,8 +6,7 @@ from typing import Any
 from ...api import Core, Draft, Entry, Intent
 from ...memory.exporting import budgets
 from ...memory.records import cores, scopes
-from ...memory.store.ledger import AMONG
-from ..access import Desk
+from ..access import Access
 from ..seren import draft_rows, rows
 from ..seren.rows import Json
 
@@ -39,9 +38,9 @@ def clipped(content: str) -> Json:
     return {"content": content[:LONGEST], "clipped": len(content) > LONGEST or None}
 
 
-def record(desk: Desk, found: Entry | Intent | Core) -> Json:
+def record(access: Access, found: Entry | Intent | Core) -> Json:
     shown: Json = {"id": found.id, "tier": rows.tier_of(found), **clipped(found.content), "topic": found.topic}
-    shown["scope"] = scopes.label(desk.ledger, found.scope)
+    shown["scope"] = scopes.label(access.ledger, found.scope)
     if isinstance(found, Intent):
         state = None if found.status == "open" else found.status
         return shown | {"trigger": found.trigger_value, "due": found.due, "status": state}
@@ -52,10 +51,10 @@ def record(desk: Desk, found: Entry | Intent | Core) -> Json:
     return shown
 
 
-def surroundings(desk: Desk, core: Core, most: int) -> Json:
-    around = [entry for _, entry in rows.satellites(desk.ledger, [core])][:most]
-    outdated = [old for old in cores.predecessors(desk.ledger, core.id)[::-1] if not old.flagged][:most]
-    desk.echoes.served([*around, *outdated])
+def surroundings(access: Access, core: Core, most: int) -> Json:
+    around = [entry for _, entry in rows.satellites(access.ledger, [core])][:most]
+    outdated = [old for old in cores.predecessors(access.ledger, core.id)[::-1] if not old.flagged][:most]
+    access.echoes.served([*around, *outdated])
 
     def dated(found: Entry | Core) -> Json:
         return {"id": found.id, **clipped(found.content), "observed": str(found.observed_at.date())}
@@ -63,12 +62,12 @@ def surroundings(desk: Desk, core: Core, most: int) -> Json:
     return {
         "satellites": list(map(dated, around)),
         "supersedes": list(map(dated, outdated)),
-        "earlier_wordings": [old.content for old in cores.wordings(desk.ledger, core.id)[::-1][:most]],
+        "earlier_wordings": [old.content for old in cores.wordings(access.ledger, core.id)[::-1][:most]],
     }
 
 
-def draft_line(desk: Desk, draft: Draft) -> Json:
-    row = draft_rows.draft_row(desk.ledger, draft)
+def draft_line(access: Access, draft: Draft) -> Json:
+    row = draft_rows.draft_row(access.ledger, draft)
     listed = [
         {"index": op["index"], "kind": op["kind"], "status": op["state"], **clipped(op["content"])}
         for op in row["operations"]
@@ -77,8 +76,8 @@ def draft_line(desk: Desk, draft: Draft) -> Json:
     return {name: row.get(name) for name in _HEADING} | counts | {"operations": listed[:PAGE]}
 
 
-def draft_page(desk: Desk, draft_id: str, start: int) -> Json:
-    row = draft_rows.for_review(desk, draft_id)
+def draft_page(access: Access, draft_id: str, start: int) -> Json:
+    row = draft_rows.for_review(access, draft_id)
     wanted = [op | {"status": op["state"]} for op in row["operations"] if op["index"] >= start]
     for operation in wanted:
         operation["sources"] = [source | clipped(source["content"]) for source in operation.get("sources", ())]
@@ -88,8 +87,8 @@ def draft_page(desk: Desk, draft_id: str, start: int) -> Json:
     }
 
 
-def redraft_news(desk: Desk) -> str | None:
-    background = desk.background
+def redraft_news(access: Access) -> str | None:
+    background = access.background
     if not (waiting := background.waiting()):
         return None
     if background.is_busy:
@@ -98,13 +97,14 @@ def redraft_news(desk: Desk) -> str | None:
     return f"{failed}{waiting} will be redrafted by the next sleep, or when the user runs `nightcap redraft`."
 
 
-def refusals(desk: Desk, written: list[str]) -> str | None:
+def refusals(access: Access, written: list[str]) -> str | None:
     """For those of these cores that do not fit in their budgeted files."""
-    ledger, said = desk.ledger, []
+    ledger, said = access.ledger, []
     with ledger.snapshot():
-        found = budgets.in_order(ledger, f"id {AMONG}", written)
+        found = [core for core in cores.by_ids(ledger, written) if core.status == "current"]
+        found.sort(key=lambda core: (core.created_at, core.id))
         for scope in dict.fromkeys(core.scope for core in found):
-            file = budgets.fill(ledger, desk.home.workspace.settings, scope)
+            file = budgets.fill(ledger, access.workspace.settings, scope)
             held = {core.id for core in file.holds}
             if refused := tuple(core for core in found if core.scope == scope and core.id not in held):
                 said.append("".join(budgets.refusal(budgets.Overflow(file=file, refused=refused))))

@@ -5,11 +5,9 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from ...api import Core, InvalidInput
-from ...memory.records import entries, intents
-from ...memory.store.ledger import AMONG
-from .. import verdicts, writing
-from ..access import Desk, tiers_of
-from ..seren import bodies, draft_rows
+from ...memory.records import entries, intents, listings
+from ..access import Access, tiers_of
+from ..seren import bodies, draft_rows, verdicts, writing
 from ..seren.bodies import Project, ReadingScope, WritingScope
 from ..seren.rows import Json
 from . import tool_results
@@ -27,8 +25,8 @@ GATED = ("review_draft", "promote_memory_now", "forget_memory", "undo_restate")
 
 
 class Tools:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+    def __init__(self, access: Access) -> None:
+        self._access = access
 
     def recall(
         self,
@@ -57,10 +55,10 @@ class Tools:
             project=project,
         )
         hits = []
-        for hit in self._desk.search(asked):
-            shown = tool_results.record(self._desk, hit.record) | {"score": round(hit.score, 2)}
+        for hit in self._access.search(asked):
+            shown = tool_results.record(self._access, hit.record) | {"score": round(hit.score, 2)}
             if with_surroundings and isinstance(hit.record, Core):
-                shown["surroundings"] = tool_results.surroundings(self._desk, hit.record, 3)
+                shown["surroundings"] = tool_results.surroundings(self._access, hit.record, 3)
             hits.append(shown)
         return {"hits": hits, "searched_tiers": tiers_of(asked)}
 
@@ -70,35 +68,35 @@ class Tools:
         """The latest short-term notes and the open intents, due ones first. Call it as a session starts, to pick up
         where the last one stopped. For lasting facts use recall.
         """
-        desk = self._desk
-        wanted = f"flagged IS NULL AND scope {AMONG} AND instr(lower(coalesce(topic, '')), lower(?))"
-        values = desk.reading(scope, project), topic or ""
-        newest = f"SELECT arrival FROM entries WHERE status = 'short' AND {wanted} ORDER BY arrival DESC LIMIT ?"
-        notes = entries.select(desk.ledger, f"arrival IN ({newest})", *values, limit)[::-1]
+        access = self._access
+        scopes = access.reading(scope, project)
+        topic = topic or ""
+        latest = listings.latest_on_topic(scopes, topic).ids(access.ledger, limit)
+        notes = entries.by_ids(access.ledger, latest)[::-1]
         open_ones = [
-            i for i in intents.select(desk.ledger, f"status = 'open' AND {wanted}", *values) if i.status == "open"
+            each for each in intents.in_scopes(access.ledger, scopes) if topic.lower() in (each.topic or "").lower()
         ]
         to_do = sorted(open_ones, key=lambda intent: not intent.due)[:limit]
-        desk.echoes.served([*notes, *to_do])
+        access.echoes.served([*notes, *to_do])
         return {
             "count": len(notes),
-            "entries": [tool_results.record(desk, note) for note in notes],
-            "intents": [tool_results.record(desk, intent) for intent in to_do],
+            "entries": [tool_results.record(access, note) for note in notes],
+            "intents": [tool_results.record(access, intent) for intent in to_do],
         }
 
     def get_memory(self, memory_id: str) -> Json:
         """One note, intent or core in full. Call it when a result is marked `clipped`, or a rationale names an id."""
-        found = self._desk.record(memory_id, "entry", "intent", "core")
-        self._desk.echoes.served([found])
-        return {"ok": True, **tool_results.record(self._desk, found), "content": found.content, "clipped": None}
+        found = self._access.record(memory_id, "entry", "intent", "core")
+        self._access.echoes.served([found])
+        return {"ok": True, **tool_results.record(self._access, found), "content": found.content, "clipped": None}
 
     def get_satellites(self, core_id: str) -> Json:
         """Why a long-term fact is believed: the notes behind it, the facts that it replaced and its earlier wordings.
         Call it before you doubt, forget or reword a core.
         """
-        core = self._desk.core(core_id)
-        self._desk.echoes.served([core])
-        return {"core": tool_results.record(self._desk, core), **tool_results.surroundings(self._desk, core, 20)}
+        core = self._access.core(core_id)
+        self._access.echoes.served([core])
+        return {"core": tool_results.record(self._access, core), **tool_results.surroundings(self._access, core, 20)}
 
     def remember(
         self,
@@ -115,7 +113,9 @@ class Tools:
         """
         if keep:
             raise InvalidInput("Files cannot be attached; say in the note where the file is, and leave `keep` out.")
-        entry = writing.add_entry(self._desk, bodies.Short(content=content, topic=topic, scope=scope, project=project))
+        entry = writing.add_entry(
+            self._access, bodies.Short(content=content, topic=topic, scope=scope, project=project)
+        )
         echo = entry.reason and f"{entry.reason} If you have confirmed it afresh, write what you saw."
         return {"ok": True, "id": entry.id, "tier": "short", "note": echo}
 
@@ -143,7 +143,7 @@ class Tools:
             scope=scope,
             project=project,
         )
-        stored = writing.add_intent(self._desk, asked)
+        stored = writing.add_intent(self._access, asked)
         trigger = {"trigger_type": stored.trigger_type, "trigger_value": stored.trigger_value}
         return {"ok": True, "id": stored.id, "tier": "near"} | trigger
 
@@ -151,13 +151,13 @@ class Tools:
         """Mark an intent as done. Call it only once the thing has really been done, because it goes on to become a
         long-term record.
         """
-        return {"ok": True, "completed": writing.complete_intent(self._desk, intent_id).id}
+        return {"ok": True, "completed": writing.complete_intent(self._access, intent_id).id}
 
     def preserve_memory_verbatim(self, short_id: str) -> Json:
         """Have a short-term note drafted word for word instead of reworded. Call it after remember when the exact
         words matter: a command, a quotation, a line of a specification.
         """
-        entry = self._desk.mark_verbatim(short_id, True, pinned=True)
+        entry = self._access.mark_verbatim(short_id, True, pinned=True)
         return {"ok": True, "id": entry.id, "verbatim": True, "pinned": True}
 
     def release_memory_verbatim(
@@ -166,7 +166,7 @@ class Tools:
         """Take the verbatim mark off a note, so that it is drafted like any other. Call it if you marked one by
         mistake.
         """
-        entry = self._desk.release(short_id, keep_pinned)
+        entry = self._access.release(short_id, keep_pinned)
         return {"ok": True, "id": entry.id, "verbatim": False, "pinned": entry.pinned}
 
     def submit_brief(
@@ -189,7 +189,7 @@ class Tools:
             scope=scope,
             project=project,
         )
-        brief_id, unknown = writing.add_brief(self._desk, brief)
+        brief_id, unknown = writing.add_brief(self._access, brief)
         return {"ok": True, "id": brief_id, "no_such_intents": unknown or None}
 
     def list_drafts(
@@ -199,8 +199,10 @@ class Tools:
         starts, and again a minute after a denial to find the redraft. Then read one with get_draft.
         """
         # Read first, so that a redraft that lands in between is in the list or in the news.
-        news = tool_results.redraft_news(self._desk)
-        found = [tool_results.draft_line(self._desk, d) for d in draft_rows.latest(self._desk.ledger, status, limit)]
+        news = tool_results.redraft_news(self._access)
+        found = [
+            tool_results.draft_line(self._access, d) for d in draft_rows.latest(self._access.ledger, status, limit)
+        ]
         return {"count": len(found), "drafts": found, "redraft": news}
 
     def get_draft(
@@ -211,7 +213,7 @@ class Tools:
         a core, and rewords it if there is restated_content; supersede replaces a core, which becomes history; verbatim
         keeps a note's exact words; retell, merge and retire shorten, join and drop cores.
         """
-        return tool_results.draft_page(self._desk, self._desk.find(draft_id, "draft"), start)
+        return tool_results.draft_page(self._access, self._access.find(draft_id, "draft"), start)
 
     def review_draft(self, draft_id: str, decisions: list[bodies.Decision], note: str | None = None) -> Json:
         """Approve or deny operations of a draft that you have read with get_draft. An approval changes long-term
@@ -224,18 +226,21 @@ class Tools:
         keeping; drop it". "Wrong" or "improve it" wastes an attempt. On a `terminal` draft a denial is final, so
         approve with edited_content, edited_kind or edited_target_core_id if a fix would make it right.
         """
-        reply = verdicts.decide(self._desk, draft_id, decisions, note)
+        reply = verdicts.decide(self._access, draft_id, decisions, note)
         told = ("op", "kind", "long_term_id", "superseded", "restated", "denied", "stale", "note")
         results = [{name: result.get(name) for name in told} for result in reply["results"]]
         written = [r["long_term_id"] for r in results if r["kind"] not in (None, "attach")]
-        news = {"redraft": tool_results.redraft_news(self._desk), "budget": tool_results.refusals(self._desk, written)}
+        news = {
+            "redraft": tool_results.redraft_news(self._access),
+            "budget": tool_results.refusals(self._access, written),
+        }
         return reply | {"results": results} | news
 
     def promote_memory_now(self, short_id: str) -> Json:
         """Move a short-term note to long-term memory at once, in its own words and with no review. Call it only when
         the user asks for something to be remembered for good. It replaces no older fact.
         """
-        entry, core = self._desk.promote(short_id)
+        entry, core = self._access.promote(short_id)
         return {"ok": True, "long_term_id": core.id, "removed_short_id": entry.id}
 
     def forget_memory(
@@ -245,14 +250,14 @@ class Tools:
         asks you to forget something, or it should never have been stored. Not for corrections: write the new fact with
         remember, and a draft will supersede the old one.
         """
-        self._desk.require_review()
-        found = self._desk.find(long_id, "core", "entry", "intent")
-        alike = [{"id": m.id, **tool_results.clipped(m.content)} for m in self._desk.forget(found, reason).resembling]
+        self._access.require_review()
+        found = self._access.find(long_id, "core", "entry", "intent")
+        alike = [{"id": m.id, **tool_results.clipped(m.content)} for m in self._access.forget(found, reason).resembling]
         return {"ok": True, "flagged": found, "similar_and_kept": alike[:5] or None}
 
     def undo_restate(self, core_id: str, reason: str) -> Json:
         """Put back a core's words from before its latest rewording. Call it when an approved rewording turns out to
         have lost or changed something. The evidence that came with it stays.
         """
-        core = self._desk.undo_restate(core_id, reason)
+        core = self._access.undo_restate(core_id, reason)
         return {"ok": True, "id": core.id, "content": core.content}

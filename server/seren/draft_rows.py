@@ -2,18 +2,12 @@
 
 from ...api import Draft, Operation
 from ...api.reviewing import Case, case_of
-from ...memory.records import drafts, scopes
+from ...memory.records import chains, drafts, listings, scopes
 from ...memory.store.ledger import Ledger
-from ..access import Desk
-from ..jobs.background import POSTED
-from ..writing import GIVEN
+from ..access import Access
 from .rows import Json, seconds
+from .writing import GIVEN
 
-# Nightcap closes its own chains. A posted draft stays `reviewed` until its poster, who watches for that, closes it.
-_STATUS = (
-    f"CASE WHEN status = 'pending' OR NOT {POSTED} THEN status "
-    "WHEN json_extract(extra, '$.posted.closed') THEN 'closed' ELSE 'reviewed' END"
-)
 LAST_ATTEMPT = (
     "This is the last attempt: a denial now drops the operation. If a fix would make one right, approve it with "
     "edited_content, edited_kind or edited_target_core_id. Still deny what is not worth keeping."
@@ -21,6 +15,7 @@ LAST_ATTEMPT = (
 
 
 def status_of(draft: Draft) -> str:
+    """Nightcap closes its own chains. A posted draft stays `reviewed` until its poster closes it."""
     if draft.status == "pending" or "posted" not in draft.extra:
         return draft.status
     return "closed" if draft.extra["posted"].get("closed") else "reviewed"
@@ -28,7 +23,10 @@ def status_of(draft: Draft) -> str:
 
 def latest(ledger: Ledger, status: str | None, limit: int) -> list[Draft]:
     """Newest first."""
-    return drafts.select(ledger, f"? IN ({_STATUS}, 'all')", status or "all", limit=limit)[::-1]
+    with ledger.snapshot():
+        heads = drafts.heads(ledger, listings.drafts().ids(ledger))[::-1]
+        wanted = [head for head in heads if (status or "all") in ("all", status_of(head))]
+        return [drafts.get(ledger, head.id) for head in wanted[:limit]]
 
 
 def posted_fields(draft: Draft, operation: Operation) -> Json:
@@ -64,7 +62,7 @@ def _operation(ledger: Ledger, draft: Draft, operation: Operation) -> Json:
         "left_short_ids": [],
         "evidence_count": max(1, len(operation.source_ids)),
         "rationale": operation.rationale,
-        "redraft_of": ledger.value("SELECT position FROM operations WHERE id = ?", operation.previous_id),
+        "redraft_of": chains.position_of(ledger, operation.previous_id),
         "status": verdict,
         "critique": operation.critique or (operation.note if verdict == "denied" else None),
         "note": operation.note,
@@ -83,7 +81,7 @@ def _operation(ledger: Ledger, draft: Draft, operation: Operation) -> Json:
 
 def draft_row(ledger: Ledger, draft: Draft) -> Json:
     posted, status = draft.extra.get("posted", {}), status_of(draft)
-    earlier = "SELECT id FROM drafts WHERE chain_id = ?1 AND rowid < (SELECT rowid FROM drafts WHERE id = ?2)"
+    attempts = [attempt.id for attempt in chains.attempts(ledger, draft.chain_id)]
     decided = [operation.decided_at for operation in draft.operations if operation.decided_at]
     notes = [{"review_note": op.extra["review_note"]} for op in draft.operations if "review_note" in op.extra]
     return {
@@ -93,10 +91,8 @@ def draft_row(ledger: Ledger, draft: Draft) -> Json:
         "cluster_id": draft.chain_id,
         "attempt": draft.attempt,
         "terminal": draft.terminal,
-        "previous_draft_ids": posted.get("previous_draft_ids")
-        or ledger.column(f"{earlier} ORDER BY rowid", draft.chain_id, draft.id),
-        "brief_id_used": posted.get("brief_id_used")
-        or ledger.value("SELECT id FROM briefs WHERE chain_id = ?", draft.chain_id),
+        "previous_draft_ids": posted.get("previous_draft_ids") or attempts[: attempts.index(draft.id)],
+        "brief_id_used": posted.get("brief_id_used") or next(iter(chains.brief_ids(ledger, draft.chain_id)), None),
         "created_at": seconds(draft.created_at),
         "reviewed_at": None if status == "pending" else seconds(max(decided, default=draft.created_at)),
         "status": status,
@@ -141,19 +137,19 @@ def _beside(ledger: Ledger, case: Case) -> Json:
                 "status": verdict_of(new),
                 "target_core_id": new.target_id,
             }
-            for new in drafts.operations(ledger, "previous_id = ?", operation.id)
+            for new in chains.successors(ledger, operation.id)
         ],
     }
     return {name: value for name, value in beside.items() if value}
 
 
-def for_review(desk: Desk, draft_id: str) -> Json:
+def for_review(access: Access, draft_id: str) -> Json:
     """The draft with what a reviewer needs beside each operation."""
-    with desk.ledger.snapshot():
-        draft = drafts.get(desk.ledger, draft_id)
-        row = draft_row(desk.ledger, draft)
+    with access.ledger.snapshot():
+        draft = drafts.get(access.ledger, draft_id)
+        row = draft_row(access.ledger, draft)
         for shown, operation in zip(row["operations"], draft.operations, strict=True):
-            shown.update(_beside(desk.ledger, case_of(desk.home.workspace, operation)))
+            shown.update(_beside(access.ledger, case_of(access.workspace, operation)))
             if shown["target_op"] is not None:
                 parent = {"id": None, "op": shown["target_op"], "content": operation.content, "gone": False}
                 shown["target_core"] = parent

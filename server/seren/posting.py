@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from ...api import Draft, InvalidInput, NightcapError, NotFound, Refused
 from ...api.proposing import proposals
-from ...memory.records import Proposal, drafts, entries
+from ...memory.records import Proposal, chains, drafts, entries
 from ...memory.records.entries import Note
 from ...memory.review import verdicts
 from ...memory.store.admission import admit_optional
-from ..access import Desk
-from ..writing import admit_extra
+from ..access import Access
 from . import bodies
 from .rows import Json
+from .writing import admit_extra
 
 
 def _check(operation: bodies.Operation, siblings: Sequence[bodies.Operation]) -> None:
@@ -28,29 +28,17 @@ def _check(operation: bodies.Operation, siblings: Sequence[bodies.Operation]) ->
             raise InvalidInput("target_op goes with an attach that has no target_core_id and no restated_content.")
 
 
-def _previous_id(desk: Desk, body: bodies.Draft, position: int | None) -> str | None:
-    found: str | None = desk.ledger.value(
-        "SELECT operations.id FROM operations JOIN drafts ON drafts.id = draft_id "
-        "WHERE chain_id = ?1 AND position = ?3 AND status != 'pending' "
-        "AND attempt = (SELECT max(attempt) FROM drafts WHERE chain_id = ?1 AND attempt < ?2)",
-        body.cluster_id,
-        body.attempt,
-        position,
-    )
-    return found
-
-
-def _proposal(desk: Desk, body: bodies.Draft, operation: bodies.Operation, scope: str) -> Proposal:
+def _proposal(access: Access, body: bodies.Draft, operation: bodies.Operation, scope: str) -> Proposal:
     _check(operation, body.operations)
     parent = None if operation.target_op is None else body.operations[operation.target_op]
     targeted = operation.target_core_id and operation.kind in ("attach", "supersede", "retell")
-    target = desk.core(str(operation.target_core_id)) if targeted else None
-    cited = [desk.record(i, "entry").id for i in operation.source_short_ids if i not in operation.left_short_ids]
+    target = access.core(str(operation.target_core_id)) if targeted else None
+    cited = [access.record(i, "entry").id for i in operation.source_short_ids if i not in operation.left_short_ids]
     if operation.kind == "attach" and not cited:
         # Evidence is always an entry, so the words that are offered as evidence become one.
-        near = target or next((desk.record(i, "entry") for i in (parent.source_short_ids if parent else ())), None)
+        near = target or next((access.record(i, "entry") for i in (parent.source_short_ids if parent else ())), None)
         note = Note(content=operation.content, scope=near.scope if near else scope, source=body.source)
-        cited = [entries.add(desk.ledger, note)]
+        cited = [entries.add(access.ledger, note)]
     posted: Json = {
         "contradicts": admit_optional(operation.contradicts, "contradicted statement"),
         "left_short_ids": operation.left_short_ids,
@@ -70,23 +58,23 @@ def _proposal(desk: Desk, body: bodies.Draft, operation: bodies.Operation, scope
         posted |= {"kind": "attach", "target_op": operation.target_op, "content": written["content"] or ""}
         written |= {"kind": "new_core", "content": parent.content}
     proposal = replace(
-        proposals(desk.ledger, [written], scope)[0],
-        previous_id=_previous_id(desk, body, operation.redraft_of),
+        proposals(access.ledger, [written], scope)[0],
+        previous_id=chains.decided_before(access.ledger, body.cluster_id, body.attempt, operation.redraft_of),
         extra={"posted": {name: value for name, value in posted.items() if value is not None}},
     )
-    drafts.validate(desk.ledger, proposal)
+    drafts.validate(access.ledger, proposal)
     return proposal
 
 
-def submit(desk: Desk, body: bodies.Draft) -> Draft:
-    ledger, scope, written = desk.ledger, desk.writing(body), []
+def submit(access: Access, body: bodies.Draft) -> Draft:
+    ledger, scope, written = access.ledger, access.writing(body), []
     posted = {"previous_draft_ids": body.previous_draft_ids, "brief_id_used": body.brief_id_used}
     with ledger.transaction():
-        if desk.is_repeat(body.id, "draft"):
+        if access.is_repeat(body.id, "draft"):
             return drafts.get(ledger, str(body.id))
         for index, operation in enumerate(body.operations):
             try:
-                written.append(_proposal(desk, body, operation, scope))
+                written.append(_proposal(access, body, operation, scope))
             except (InvalidInput, NotFound, Refused) as error:
                 raise about(index, error) from error
         return drafts.submit(
@@ -106,18 +94,18 @@ def about(index: int, error: NightcapError) -> InvalidInput:
     return InvalidInput(f"Operation {index}: {error}")
 
 
-def close(desk: Desk, name: str) -> str:
+def close(access: Access, name: str) -> str:
     """Whatever still waits for a redraft gets none."""
-    ledger = desk.ledger
+    ledger = access.ledger
     with ledger.transaction():
-        draft = drafts.get(ledger, desk.find(name, "draft"))
+        draft = drafts.get(ledger, access.find(name, "draft"))
         if draft.status == "pending":
             raise Refused("The draft has operations that are still pending; review them first.")
         waiting = [operation for operation in draft.operations if operation.awaits_redraft]
         if "posted" in draft.extra:
-            ledger.update("drafts", draft.id, extra=draft.extra | {"posted": draft.extra["posted"] | {"closed": True}})
+            drafts.set_extra(ledger, draft.id, draft.extra | {"posted": draft.extra["posted"] | {"closed": True}})
         elif waiting:
-            desk.require_review()
+            access.require_review()
         for operation in waiting:
             # Nobody found fault with a stale one, so its entries are the next sleep's again.
             why = "" if operation.status == "stale" else "Its operation was denied, and its chain closed."

@@ -7,19 +7,12 @@ from typing import Any
 from typing_extensions import TypedDict
 
 from ...api import Brief, Core, Entry, Intent
-from ...memory.records import Tombstone, entries
-from ...memory.store.ledger import AMONG, Ledger
-from ..writing import GIVEN
+from ...memory.records import Tombstone, chains, entries
+from ...memory.store.ledger import Ledger
+from .writing import GIVEN
 
 Json = dict[str, Any]
-_ORIGINS = f"""
-SELECT cores.id, draft_id AS from_draft_id, iif(draft_id IS NULL, NULL, position) AS draft_op, chain_id AS cluster_id,
-    (SELECT id FROM cores AS old WHERE old.superseded_by = cores.id ORDER BY observed_at DESC) AS supersedes,
-    (SELECT content FROM wordings WHERE wordings.core_id = cores.id ORDER BY version DESC) AS restated_from,
-    (SELECT max(replaced_at) FROM wordings WHERE wordings.core_id = cores.id) AS restated_at
-FROM cores LEFT JOIN operations ON operations.id = operation_id LEFT JOIN drafts ON drafts.id = draft_id
-WHERE cores.id {AMONG}
-"""
+_ORIGIN_NAMES = {"draft_id": "from_draft_id", "position": "draft_op", "chain_id": "cluster_id"}
 
 
 class Row(TypedDict):
@@ -97,10 +90,12 @@ def _long_term(record: Core | Entry, kind: str, sources: Sequence[str]) -> Json:
 
 
 def core_rows(ledger: Ledger, found: Sequence[Core]) -> list[Row]:
-    origins = {row["id"]: dict(row) for row in ledger.all(_ORIGINS, [core.id for core in found])}
+    origins = chains.origins(ledger, [core.id for core in found])
 
     def metadata(core: Core) -> Json:
-        origin = {name: value for name, value in origins.get(core.id, {}).items() if name != "id"}
+        origin = {
+            _ORIGIN_NAMES.get(name, name): value for name, value in origins.get(core.id, {}).items() if name != "id"
+        }
         if core.status == "current":
             return _long_term(core, "core", core.source_ids) | origin
         demoted = {"was_core": True, "superseded_by": core.superseded_by, "core_id": core.superseded_by}

@@ -9,8 +9,8 @@ from ...api import Nightcap
 from . import morning, page, review, shelves
 
 
-def mount(app: FastAPI, home: Nightcap, *, guard: list[Depends], after_denial: Callable[[], None]) -> None:
-    """The page and its files are open. Everything under /viewer/api passes `guard` first.
+def mount(app: FastAPI, home: Nightcap, *, auth: list[Depends], after_denial: Callable[[], None]) -> None:
+    """The page and its files are open. Everything under /viewer/api passes `auth` first.
 
     None of it is in the OpenAPI schema: these routes change with the page, and are no promise.
     """
@@ -21,5 +21,5 @@ def mount(app: FastAPI, home: Nightcap, *, guard: list[Depends], after_denial: C
         review.reading_routes(home),
         review.verdict_routes(home, after_denial),
     ):
-        dependencies = [*guard, Depends(page.protect)]
+        dependencies = [*auth, Depends(page.protect)]
         app.include_router(router, prefix="/viewer/api", dependencies=dependencies, include_in_schema=False)

@@ -6,19 +6,16 @@ from fastapi import APIRouter, Request
 
 from ...api import Nightcap
 from ...base.plain import plain
-from ...base.times import now
-from ...memory.records import Outcome, cores, entries, scopes, sleeps
-from ...memory.store.ledger import AMONG, Ledger
+from ...memory.records import Outcome, chains, entries, listings, scopes, sleeps
+from ...memory.store.ledger import Ledger
 from . import topics
-from .forgotten import SHOWN
 from .paging import PAGE_SIZE, Json, paged, place
-from .review import PENDING, draft_heads
-from .shelves import OPEN_INTENT
+from .review import draft_heads
 
 
 def _decided(ledger: Ledger, sleep_id: str, entry_ids: list[str]) -> list[Json]:
     """Each entry with what that sleep made of it, whatever has happened to it since."""
-    found = {d.entry_id: d for d in sleeps.decisions(ledger, f"sleep_id = ? AND entry_id {AMONG}", sleep_id, entry_ids)}
+    found = {d.entry_id: d for d in sleeps.decisions_on(ledger, sleep_id, entry_ids)}
     return [
         plain(entry) | {"outcome": found[entry.id].outcome, "reason": found[entry.id].reason}
         for entry in entries.by_ids(ledger, entry_ids)
@@ -26,16 +23,13 @@ def _decided(ledger: Ledger, sleep_id: str, entry_ids: list[str]) -> list[Json]:
 
 
 def _report(ledger: Ledger, night: int, page: int, outcome: Outcome | None) -> Json:
-    nights = place(night, ledger.value("SELECT count(*) FROM sleeps"), size=1)
-    wanted = "id = (SELECT id FROM sleeps ORDER BY rowid DESC LIMIT 1 OFFSET ?)"
-    for sleep in sleeps.select(ledger, wanted, nights["offset"]):
-        decisions = "SELECT entry_id FROM decisions WHERE sleep_id = ?1 AND outcome = coalesce(?2, outcome)"
-        rows, load = f"entries WHERE id IN ({decisions}) AND {SHOWN}", partial(_decided, ledger, sleep.id)
+    nights = place(night, listings.sleeps().count(ledger), size=1)
+    for sleep_id in listings.sleeps().ids(ledger, 1, nights["offset"]):
         return {
             "nights": nights,
-            "sleep": plain(sleep),
-            "drafts": draft_heads(ledger, ledger.column("SELECT id FROM drafts WHERE sleep_id = ?", sleep.id)),
-            "decisions": paged(ledger, page, rows, sleep.id, outcome, order="observed_at, arrival", load=load),
+            "sleep": plain(sleeps.get(ledger, sleep_id)),
+            "drafts": draft_heads(ledger, chains.of_sleep(ledger, sleep_id)),
+            "decisions": paged(ledger, page, listings.decided(sleep_id, outcome), partial(_decided, ledger, sleep_id)),
         }
     return {"nights": nights, "sleep": None}
 
@@ -43,23 +37,20 @@ def _report(ledger: Ledger, night: int, page: int, outcome: Outcome | None) -> J
 def routes(home: Nightcap) -> APIRouter:
     router, ledger = APIRouter(), home.workspace.ledger
 
-    def count(rows: str, *values: object) -> int:
-        return int(ledger.value(f"SELECT count(*) FROM {rows}", *values))
-
     # An open page asks for this again and again, so it leaves out the checks that `status` makes.
     @router.get("/overview")
     def overview(request: Request) -> Json:
-        desk = getattr(request.app.state, "desk", None)
+        access = getattr(request.app.state, "access", None)
         with ledger.snapshot():
             return {
-                "review": count(PENDING),
-                "awaiting_redraft": count(f"operations WHERE {entries.OPEN} AND awaits_redraft"),
-                "redraft_failure": desk and desk.background.failure,
+                "review": listings.pending().count(ledger),
+                "awaiting_redraft": listings.awaiting_redraft().count(ledger),
+                "redraft_failure": access and access.background.failure,
                 "conflicts": len(home.conflicts()),
-                "short": count(f"entries WHERE status = 'short' AND {SHOWN}"),
-                "near": count(f"intents WHERE {OPEN_INTENT} AND {SHOWN}", now()),
-                "long": count(f"cores WHERE {cores.CURRENT}"),
-                "last_sleep": plain(next(iter(sleeps.select(ledger, "1", limit=1)), None)),
+                "short": listings.short_term().count(ledger),
+                "near": listings.near_term().count(ledger),
+                "long": listings.long_term().count(ledger),
+                "last_sleep": plain(sleeps.latest(ledger)),
                 "scopes": [
                     (scopes.USER, "user"),
                     (scopes.GLOBAL, "global"),
@@ -77,6 +68,6 @@ def routes(home: Nightcap) -> APIRouter:
     @router.get("/topics")
     def topic_graph(page: int = 1) -> Json:
         with ledger.snapshot():
-            return topics.graph(ledger, page)
+            return topics.page_of(ledger, page)
 
     return router

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from datetime import UTC, datetime
 from functools import partial
 from typing import Literal
 
@@ -12,14 +11,10 @@ from pydantic import BaseModel, ConfigDict, Field
 from ...api import Nightcap
 from ...base.plain import plain
 from ...base.text.diffs import word_diff
-from ...memory.records import Kind
-from ...memory.records.entries import OPEN
-from ...memory.store import ids
-from ...memory.store.ledger import AMONG, Ledger
-from .forgotten import SHOWN, shown
+from ...memory.records import Draft, Kind, chains, drafts, listings
+from ...memory.records.forgotten import shown
+from ...memory.store.ledger import Ledger
 from .paging import PAGE_SIZE, Json, paged, place
-
-PENDING = f"operations WHERE {OPEN} AND status = 'pending' AND {SHOWN}"
 
 
 class Named(BaseModel):
@@ -54,31 +49,19 @@ def _cases(home: Nightcap, operation_ids: list[str]) -> list[Json]:
     ]
 
 
+def _head(ledger: Ledger, draft: Draft) -> Json:
+    first = [drafts.operation(ledger, each).content for each in listings.operations(draft.id).ids(ledger, 1)]
+    named = ("id", "attempt", "source", "summary", "terminal", "created_at", "status")
+    return {name: getattr(draft, name) for name in named} | {
+        "tally": chains.tally(ledger, draft.id),
+        "first": first[0] if first else None,
+        "chain": [{"id": each.id, "attempt": each.attempt} for each in chains.attempts(ledger, draft.chain_id)],
+    }
+
+
 def draft_heads(ledger: Ledger, draft_ids: list[str]) -> list[Json]:
-    """Drafts with a tally in place of their operations, of which each may have thousands."""
-    heads = []
-    for row in ledger.all(f"SELECT * FROM drafts WHERE id {AMONG} ORDER BY rowid", draft_ids):
-        mine, in_chain = f"FROM operations WHERE draft_id = ? AND {SHOWN}", "FROM drafts WHERE chain_id = ?"
-        counted = ledger.all(f"SELECT status, count(*) AS many {mine} GROUP BY 1", row["id"])
-        tally = {each["status"]: each["many"] for each in counted}
-        chain_is_open = ledger.value(
-            f"SELECT 1 FROM operations WHERE {OPEN} AND draft_id IN (SELECT id {in_chain})", row["chain_id"]
-        )
-        heads.append(
-            {name: row[name] for name in ("id", "attempt", "source", "summary")}
-            | {
-                "terminal": bool(row["terminal"]),
-                "created_at": datetime.fromtimestamp(row["created_at"], UTC),
-                "status": "pending" if "pending" in tally else "reviewed" if chain_is_open else "closed",
-                "tally": tally,
-                "first": ledger.value(f"SELECT content {mine} ORDER BY position LIMIT 1", row["id"]),
-                "chain": [
-                    dict(attempt)
-                    for attempt in ledger.all(f"SELECT id, attempt {in_chain} ORDER BY rowid", row["chain_id"])
-                ],
-            }
-        )
-    return heads
+    """Drafts with a tally in place of their operations."""
+    return [_head(ledger, draft) for draft in drafts.heads(ledger, draft_ids)]
 
 
 def reading_routes(home: Nightcap) -> APIRouter:
@@ -87,20 +70,20 @@ def reading_routes(home: Nightcap) -> APIRouter:
     @router.get("/queue")
     def queue(page: int = 1, id: str | None = None) -> Json:
         """With an id, the page that holds that operation."""
-        ahead = f"SELECT count(*) FROM {PENDING} AND rowid < ?"
-        for position in ledger.column(f"SELECT rowid FROM {PENDING} AND id = ?", id):
-            page = ledger.value(ahead, position) // PAGE_SIZE + 1
-        return paged(ledger, page, PENDING, order="rowid", load=cases)
+        waiting = listings.pending().ids(ledger) if id else []
+        if id in waiting:
+            page = waiting.index(id) // PAGE_SIZE + 1
+        return paged(ledger, page, listings.pending(), cases)
 
     @router.get("/drafts")
     def all_drafts(page: int = 1) -> Json:
-        return paged(ledger, page, "drafts", order="rowid DESC", load=partial(draft_heads, ledger))
+        return paged(ledger, page, listings.drafts(), partial(draft_heads, ledger))
 
     @router.get("/draft")
     def draft(id: str, page: int = 1) -> Json:
         with ledger.snapshot():
-            found, rows = ids.resolve(ledger, id, "draft")[1], f"operations WHERE draft_id = ? AND {SHOWN}"
-            operations = paged(ledger, page, rows, found, order="position", load=cases)
+            found = home.workspace.full_id(id, "draft")
+            operations = paged(ledger, page, listings.operations(found), cases)
             return operations | {"draft": draft_heads(ledger, [found])[0]}
 
     @router.get("/conflicts")
@@ -122,7 +105,7 @@ def verdict_routes(home: Nightcap, start_redraft: Callable[[], None]) -> APIRout
     router = APIRouter()
 
     def operation(name: str) -> str:
-        return ids.resolve(home.workspace.ledger, name, "operation")[1]
+        return home.workspace.full_id(name, "operation")
 
     @router.post("/approve")
     def approve(asked: Approval) -> Json:

@@ -10,17 +10,13 @@ from ...api import Nightcap
 from ...base.errors import NotFound
 from ...base.plain import plain
 from ...base.text.diffs import word_diff
-from ...base.times import now
-from ...memory.records import Tier, briefs, cores, entries, intents
+from ...memory.records import Tier, briefs, cores, entries, intents, listings
+from ...memory.records.forgotten import shown
 from ...memory.store import ids
-from ...memory.store.ledger import AMONG, Ledger
-from .forgotten import SHOWN, shown
+from ...memory.store.ledger import Ledger
 from .paging import Json, paged
 
 _MOST_HITS = 50
-_NEWEST_FIRST = "observed_at DESC, arrival DESC, rowid DESC"
-_IN_SCOPE = "? IN (scope, 'all')"
-OPEN_INTENT = "status = 'open' AND (expires_at IS NULL OR expires_at > ?)"
 
 
 class Query(BaseModel):
@@ -30,10 +26,14 @@ class Query(BaseModel):
     history: bool = False
 
 
+def _only(scope: str) -> listings.Scopes:
+    return None if scope == "all" else [scope]
+
+
 def _briefs(ledger: Ledger, brief_ids: list[str]) -> list[Json]:
     return [
-        plain(brief) | {"completed": shown(ledger, intents.select(ledger, f"id {AMONG}", brief.completed_intents))}
-        for brief in briefs.select(ledger, f"id {AMONG}", brief_ids)
+        plain(brief) | {"completed": shown(ledger, intents.by_ids(ledger, brief.completed_intents))}
+        for brief in briefs.by_ids(ledger, brief_ids)
     ]
 
 
@@ -43,7 +43,6 @@ def _story(home: Nightcap, record_id: str, page: int) -> Json:
     if not shown(ledger, [record]):
         raise NotFound(f"{ids.short(record.id)} has been forgotten, and the next sleep erases it.")
     kind = ids.kind_of(ledger, record.id)
-    evidence = f"entries WHERE id IN (SELECT entry_id FROM evidence WHERE core_id = ?) AND {SHOWN}"
     words = [*(wording.content for wording in story.wordings), record.content]
     told = replace(
         story,
@@ -55,7 +54,7 @@ def _story(home: Nightcap, record_id: str, page: int) -> Json:
     )
     return dict(plain(told)) | {
         "kind": kind,
-        "evidence": paged(ledger, page, evidence, record.id, order=_NEWEST_FIRST, load=partial(entries.by_ids, ledger)),
+        "evidence": paged(ledger, page, listings.evidence(record.id), partial(entries.by_ids, ledger)),
         "wordings": [
             plain(wording) | {"diff": word_diff(wording.content, following)}
             for wording, following in zip(story.wordings, words[1:], strict=True)
@@ -68,24 +67,19 @@ def routes(home: Nightcap) -> APIRouter:
 
     @router.get("/short")
     def short_term(page: int = 1, scope: str = "all", history: bool = False) -> Json:
-        rows = f"entries WHERE {_IN_SCOPE} AND (status = 'short' OR (? AND status = 'filed')) AND {SHOWN}"
-        return paged(ledger, page, rows, scope, history, order=_NEWEST_FIRST, load=partial(entries.by_ids, ledger))
+        return paged(ledger, page, listings.short_term(_only(scope), history=history), partial(entries.by_ids, ledger))
 
     @router.get("/near")
     def near_term(page: int = 1, scope: str = "all", history: bool = False) -> Json:
-        rows = f"intents WHERE {_IN_SCOPE} AND (? OR ({OPEN_INTENT})) AND {SHOWN}"
-        load = partial(intents.select, ledger, f"id {AMONG}")
-        return paged(ledger, page, rows, scope, history, now(), order="rowid DESC", load=load)
+        return paged(ledger, page, listings.near_term(_only(scope), history=history), partial(intents.by_ids, ledger))
 
     @router.get("/long")
     def long_term(page: int = 1, scope: str = "all", history: bool = False) -> Json:
-        rows = f"cores WHERE {_IN_SCOPE} AND (? OR status = 'current') AND flagged IS NULL"
-        return paged(ledger, page, rows, scope, history, order=_NEWEST_FIRST, load=partial(cores.by_ids, ledger))
+        return paged(ledger, page, listings.long_term(_only(scope), history=history), partial(cores.by_ids, ledger))
 
     @router.get("/briefs")
     def all_briefs(page: int = 1, scope: str = "all") -> Json:
-        rows = f"briefs WHERE {_IN_SCOPE}"
-        return paged(ledger, page, rows, scope, order="rowid DESC", load=partial(_briefs, ledger))
+        return paged(ledger, page, listings.briefs(_only(scope), history=True), partial(_briefs, ledger))
 
     @router.get("/record")
     def record(id: str, page: int = 1) -> Json:

@@ -4,15 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ...base.text.terms import content_terms, words
-from ...memory.records import Core, Entry, cores, entries
-from ...memory.store.ledger import AMONG, Ledger
-from .forgotten import SHOWN
+from ...memory.records import Core, Entry, cores, entries, graph
+from ...memory.store.ledger import Ledger
 from .paging import Json, place
 
 TOPICS_A_PAGE, NODES_A_TOPIC = 24, 40
-_LIVE = f"""graph_nodes WHERE {SHOWN} AND (
-    EXISTS (SELECT 1 FROM entries WHERE entries.id = graph_nodes.id AND status != 'aged')
-    OR EXISTS (SELECT 1 FROM cores WHERE cores.id = graph_nodes.id))"""
 
 
 def _name(members: Sequence[Entry | Core]) -> str:
@@ -30,22 +26,19 @@ def _node(member: Entry | Core) -> Json:
     return {"id": member.id, "content": member.content, "state": state}
 
 
-def _topic(ledger: Ledger, number: int, size: int) -> Json:
-    wanted = ledger.column(f"SELECT id FROM {_LIVE} AND topic = ? ORDER BY rowid LIMIT {NODES_A_TOPIC}", number)
+def _topic(ledger: Ledger, member_ids: list[str]) -> Json:
+    wanted = member_ids[:NODES_A_TOPIC]
     members: list[Entry | Core] = [*cores.by_ids(ledger, wanted), *entries.by_ids(ledger, wanted)]
-    return {"name": _name(members), "size": size, "nodes": [_node(member) for member in members]}
+    return {"name": _name(members), "size": len(member_ids), "nodes": [_node(member) for member in members]}
 
 
-def graph(ledger: Ledger, page: int) -> Json:
+def page_of(ledger: Ledger, page: int) -> Json:
     """Largest topics first, with the edges among their nodes."""
-    sizes = ledger.all(f"SELECT topic, count(*) FROM {_LIVE} GROUP BY topic ORDER BY 2 DESC, topic")
-    where = place(page, len(sizes), TOPICS_A_PAGE)
-    topics = [_topic(ledger, *row) for row in sizes[where["offset"] :][:TOPICS_A_PAGE]]
+    members: dict[int, list[str]] = {}
+    for record_id, number in graph.topics(ledger).items():
+        members.setdefault(number, []).append(record_id)
+    numbers = sorted(members, key=lambda number: (-len(members[number]), number))
+    where = place(page, len(numbers), TOPICS_A_PAGE)
+    topics = [_topic(ledger, members[number]) for number in numbers[where["offset"] :][:TOPICS_A_PAGE]]
     drawn = [node["id"] for topic in topics for node in topic["nodes"]]
-    edges = ledger.all(
-        f"SELECT first_id, second_id, max(weight) FROM graph_edges WHERE first_id {AMONG} AND second_id {AMONG} "
-        "AND first_id != second_id GROUP BY 1, 2",
-        drawn,
-        drawn,
-    )
-    return where | {"items": topics, "edges": [tuple(edge) for edge in edges]}
+    return where | {"items": topics, "edges": graph.edges(ledger, drawn)}

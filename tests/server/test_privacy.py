@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from nightcap.server import writing
+from nightcap.server.seren import writing
 
 
 def call(web, tool, arguments):
@@ -55,7 +55,7 @@ def test_a_secret_in_any_field_is_neither_stored_nor_repeated(web, home, secret,
 
 
 def test_a_crash_tells_where_but_not_what(web, monkeypatch, caplog):
-    def crash(desk, body):
+    def crash(access, body):
         raise ValueError(body.content)
 
     monkeypatch.setattr(writing, "add_entry", crash)

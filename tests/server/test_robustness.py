@@ -9,10 +9,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from nightcap.api import InvalidInput, NotFound, Refused
-from nightcap.server import verdicts
-from nightcap.server.access import Desk
+from nightcap.server.access import Access
 from nightcap.server.jobs.background import Background
-from nightcap.server.seren import bodies, draft_rows, posting
+from nightcap.server.seren import bodies, draft_rows, posting, verdicts
 
 THOROUGH = os.environ.get("FUZZ_EXAMPLES")
 EXAMPLES = THOROUGH or "8"
@@ -51,7 +50,7 @@ def test_schemathesis_finds_no_server_error(start, home, tmp_path, caplog):
 
 def test_random_drafts_and_reviews_end_well_or_in_a_refusal(home):
     """A schema cannot say which ids and indexes fit together, so schemathesis seldom gets this far."""
-    chance, desk, approvals = random.Random(5), Desk(home, Background(home)), 0
+    chance, access, approvals = random.Random(5), Access(home, Background(home)), 0
 
     def some(**choices):
         return {name: chance.choice(values) for name, values in choices.items() if chance.random() < 0.25}
@@ -77,14 +76,14 @@ def test_random_drafts_and_reviews_end_well_or_in_a_refusal(home):
         edits |= {"edited_source_short_ids": entries, "edited_restated_content": texts, "restate": [True, False]}
         with suppress(InvalidInput, NotFound, Refused):
             body = bodies.Draft(operations=operations, terminal=turn % 4 > 0, cluster_id="c", attempt=turn + 1)
-            draft = posting.submit(desk, body)
+            draft = posting.submit(access, body)
             for index in range(3):
                 verdict = chance.choice(["approve", "approve", "deny"])
                 with suppress(InvalidInput, Refused):
                     decision = bodies.Decision(op=index, verdict=verdict, critique="No.", **some(**edits))
-                    approvals += "long_term_id" in verdicts.decide(desk, draft.id, [decision], None)["results"][0]
-            json.dumps(draft_rows.for_review(desk, draft.id))
-            posting.close(desk, draft.id)
+                    approvals += "long_term_id" in verdicts.decide(access, draft.id, [decision], None)["results"][0]
+            json.dumps(draft_rows.for_review(access, draft.id))
+            posting.close(access, draft.id)
     assert approvals > int(EXAMPLES) * 4
 
 

@@ -4,21 +4,21 @@ from typing import Annotated
 
 from fastapi import Depends, Query, Request
 
-from ...access import Desk
+from ...access import Access
 from .. import bodies
 
 
-async def _desk(request: Request) -> Desk:
-    desk: Desk = request.app.state.desk
-    return desk
+async def _access(request: Request) -> Access:
+    access: Access = request.app.state.access
+    return access
 
 
-AtDesk = Annotated[Desk, Depends(_desk)]
+WithAccess = Annotated[Access, Depends(_access)]
 Limit = Annotated[int, Query(ge=0, le=1_000_000)]
 
 
-def _visible(desk: AtDesk, scope: bodies.ReadingScope = None, project: bodies.Project = None) -> list[str]:
-    return desk.reading(scope, project)
+def _visible(access: WithAccess, scope: bodies.ReadingScope = None, project: bodies.Project = None) -> list[str]:
+    return access.reading(scope, project)
 
 
 Scopes = Annotated[list[str], Depends(_visible)]

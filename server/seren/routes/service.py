@@ -5,8 +5,9 @@ from importlib.metadata import version
 
 from fastapi import APIRouter
 
+from ....memory.records import listings
 from ..rows import Json
-from .needs import AtDesk
+from .needs import WithAccess
 
 VERSION = version("nightcap")
 # A consolidator reads these before it drafts, so only what works here is named.
@@ -14,14 +15,6 @@ _FEATURES = (
     "target_op", "restate_guard", "redraft_of", "terminal_edits", "edited_sources", "kept_episodes", "retell",
     "aging", "redrafted_in", "review_note",
 )  # fmt: skip
-_TIERS = {
-    "short": "documents WHERE shelf = 'short'",
-    "near": "documents WHERE shelf = 'near'",
-    "long": "documents WHERE shelf = 'current'",
-    "briefs": "briefs",
-    "pruned": "entries WHERE status = 'filed'",
-    "drafts": "drafts",
-}
 
 router = APIRouter(tags=["service"])
 
@@ -33,15 +26,23 @@ async def health() -> Json:
 
 
 @router.get("/")
-def overview(desk: AtDesk) -> Json:
+def overview(access: WithAccess) -> Json:
     """How many records each tier holds, in every scope."""
-    upcoming = desk.background.next_sleep
+    tiers = {
+        "short": listings.short_term(),
+        "near": listings.near_term(),
+        "long": listings.long_term(),
+        "briefs": listings.briefs(history=True),
+        "pruned": listings.filed(),
+        "drafts": listings.drafts(),
+    }
+    upcoming = access.background.next_sleep
     return {
         "service": "Nightcap",
         "version": VERSION,
-        "tiers": {tier: desk.ledger.value(f"SELECT count(*) FROM {rows}") for tier, rows in _TIERS.items()},
-        "embedding_model": desk.index.embedder.name,
+        "tiers": {tier: listing.count(access.ledger) for tier, listing in tiers.items()},
+        "embedding_model": access.index.embedder.name,
         "consolidation": "nightcap",
-        "running": desk.background.running,
+        "running": access.background.running,
         "next_sleep": upcoming.timestamp() if upcoming else None,
     }

@@ -22,9 +22,9 @@ def listed(client, path, **values):
     return [item["content"] for item in client.get(path, params=values).json()["items"]]
 
 
-def mounted(home, guard=(), after_denial=lambda: None):
+def mounted(home, auth=(), after_denial=lambda: None):
     app = FastAPI()
-    viewer.mount(app, home, guard=list(guard), after_denial=after_denial)
+    viewer.mount(app, home, auth=list(auth), after_denial=after_denial)
     return TestClient(app)
 
 

@@ -3,15 +3,15 @@
 import json
 from typing import Any
 
-from ..api import Entry, Intent, InvalidInput, NotFound
-from ..base.text.terms import equivalent
-from ..base.times import now, parse_future, parse_time
-from ..memory.records import Proposal, Source, briefs, drafts, entries, intents
-from ..memory.records.entries import Note
-from ..memory.store import ids
-from ..memory.store.admission import admit, admit_data, admit_optional
-from .access import Desk
-from .seren import bodies
+from ...api import Entry, Intent, InvalidInput, NotFound
+from ...base.text.terms import equivalent
+from ...base.times import now, parse_future, parse_time
+from ...memory.records import Proposal, Source, briefs, drafts, entries, intents
+from ...memory.records.entries import Note
+from ...memory.store import ids
+from ...memory.store.admission import admit, admit_data, admit_optional
+from ..access import Access
+from . import bodies
 
 GIVEN = "given"
 """The key in a record's `extra` for its writer's own, which must not pass for one of Nightcap's."""
@@ -41,21 +41,21 @@ def admit_extra(extra: dict[str, Any]) -> dict[str, Any]:
     return {GIVEN: extra}
 
 
-def _echoed(desk: Desk, content: str, scope: str) -> str | None:
+def _echoed(access: Access, content: str, scope: str) -> str | None:
     """The same words in another scope are a new statement, and so are those of something forgotten since."""
     try:
-        quoted = [desk.record(i, "entry", "intent", "core") for i in desk.echoes.quoted_by(content)]
+        quoted = [access.record(i, "entry", "intent", "core") for i in access.echoes.quoted_by(content)]
     except NotFound:
         return None
     return next((record.id for record in quoted if record.scope == scope or ":" not in record.scope), None)
 
 
-def add_entry(desk: Desk, body: bodies.Short) -> Entry:
+def add_entry(access: Access, body: bodies.Short) -> Entry:
     """An echo is kept, so that no write is lost, but no sleep takes it up."""
-    ledger = desk.ledger
+    ledger = access.ledger
     note = Note(
         content=body.content,
-        scope=desk.writing(body),
+        scope=access.writing(body),
         topic=body.topic,
         pinned=body.pinned,
         observed_at=None if body.ts is None else parse_time(body.ts).astimezone(),
@@ -63,14 +63,14 @@ def add_entry(desk: Desk, body: bodies.Short) -> Entry:
         source=body.source,
         extra=admit_extra(body.extra),
     )
-    echoed = _echoed(desk, note.content, note.scope)
+    echoed = _echoed(access, note.content, note.scope)
     with ledger.transaction():
-        if desk.is_repeat(body.id, "entry"):
+        if access.is_repeat(body.id, "entry"):
             return entries.get(ledger, str(body.id))
         entry_id = entries.add(ledger, note)
         if echoed:
             reason = f"It repeats {ids.short(echoed)} as that was just recalled, which is no new evidence."
-            ledger.update("entries", entry_id, outcome="declined", reason=reason)
+            entries.decline(ledger, entry_id, reason)
         return entries.get(ledger, entry_id)
 
 
@@ -87,12 +87,12 @@ def _trigger(body: bodies.Near) -> tuple[str, str | None]:
     return "event", value
 
 
-def add_intent(desk: Desk, body: bodies.Near) -> Intent:
-    (trigger_type, trigger_value), scope, extra = _trigger(body), desk.writing(body), admit_extra(body.extra)
-    with desk.ledger.transaction():
-        desk.is_repeat(body.id, "intent")
+def add_intent(access: Access, body: bodies.Near) -> Intent:
+    (trigger_type, trigger_value), scope, extra = _trigger(body), access.writing(body), admit_extra(body.extra)
+    with access.ledger.transaction():
+        access.is_repeat(body.id, "intent")
         return intents.add(
-            desk.ledger,
+            access.ledger,
             body.intent,
             scope=scope,
             topic=body.topic,
@@ -105,7 +105,7 @@ def add_intent(desk: Desk, body: bodies.Near) -> Intent:
         )
 
 
-def _draft_record_of(desk: Desk, intent: Intent) -> None:
+def _draft_record_of(access: Access, intent: Intent) -> None:
     note = Note(
         content=f"Done on {now().astimezone().date()}: {intent.content}",
         topic=intent.topic,
@@ -118,42 +118,44 @@ def _draft_record_of(desk: Desk, intent: Intent) -> None:
         content=note.content,
         scope=note.scope,
         topic=note.topic,
-        sources=(Source(entries.add(desk.ledger, note), note.content),),
+        sources=(Source(entries.add(access.ledger, note), note.content),),
         rationale=f"An assistant completed intent {ids.short(intent.id)}.",
         worded_by="own words",
     )
-    drafts.submit(desk.ledger, [proposal], source="intent", terminal=desk.home.workspace.settings.max_attempts == 1)
-    desk.ledger.update("intents", intent.id, status="recorded")
+    drafts.submit(access.ledger, [proposal], source="intent", terminal=access.workspace.settings.max_attempts == 1)
+    intents.set_recorded(access.ledger, intent.id)
 
 
-def complete_intent(desk: Desk, name: str) -> Intent:
+def complete_intent(access: Access, name: str) -> Intent:
     """A completed intent reaches long-term unreviewed, so where the user is the only gate it is drafted instead."""
-    may_review = desk.may_review
-    with desk.ledger.transaction():
-        intent = intents.get(desk.ledger, desk.record(name, "intent").id)
+    may_review = access.may_review
+    with access.ledger.transaction():
+        intent = intents.get(access.ledger, access.record(name, "intent").id)
         if not intent.completed_at:
-            intents.complete(desk.ledger, intent.id)
+            intents.complete(access.ledger, intent.id)
             if not may_review:
-                _draft_record_of(desk, intent)
-        return intents.get(desk.ledger, intent.id)
+                _draft_record_of(access, intent)
+        return intents.get(access.ledger, intent.id)
 
 
-def _intent_named(desk: Desk, name: str, scope: str) -> str | None:
-    if found := desk.lookup(name, "intent"):
+def _intent_named(access: Access, name: str, scope: str) -> str | None:
+    found = access.lookup(name, "intent")
+    if found:
         return found[1]
-    seen = "status = 'open' AND flagged IS NULL AND scope IN (?, 'global', 'user')"
-    return next((i.id for i in intents.select(desk.ledger, seen, scope) if equivalent(i.content, name)), None)
+    seen = intents.in_scopes(access.ledger, [scope, "global", "user"], history=True)
+    waiting = (intent for intent in seen if not intent.completed_at)
+    return next((intent.id for intent in waiting if equivalent(intent.content, name)), None)
 
 
-def add_brief(desk: Desk, body: bodies.Brief) -> tuple[str, list[str]]:
+def add_brief(access: Access, body: bodies.Brief) -> tuple[str, list[str]]:
     """Its id, and the `completed_intents` that name no intent: they are kept as words, and complete nothing."""
-    ledger, scope = desk.ledger, desk.writing(body)
+    ledger, scope = access.ledger, access.writing(body)
     with ledger.transaction():
-        if desk.is_repeat(body.id, "brief"):
+        if access.is_repeat(body.id, "brief"):
             return str(body.id), []
-        named = {name: _intent_named(desk, name, scope) for name in body.completed_intents if name.strip()}
-        completed = [complete_intent(desk, i).id if i else admit(name, "intent") for name, i in named.items()]
+        named = {name: _intent_named(access, name, scope) for name in body.completed_intents if name.strip()}
+        completed = [complete_intent(access, i).id if i else admit(name, "intent") for name, i in named.items()]
         promote, noise = ([hint for hint in hints if hint.strip()] for hints in (body.promote_hints, body.noise_hints))
         brief = briefs.add(ledger, body.summary, scope=scope, promote_hints=promote, noise_hints=noise)
-        ledger.update("briefs", brief.id, id=body.id or brief.id, completed_intents=completed)
+        briefs.amend(ledger, brief.id, body.id or brief.id, completed)
         return body.id or brief.id, [name for name, intent_id in named.items() if not intent_id]
