@@ -41,7 +41,8 @@ def _in_base64(text: str) -> Iterator[Finding]:
 def findings(text: str) -> list[Finding]:
     """In order of position. The time taken is linear in the text's length."""
     found = [*invisible.find(text), *_in_the_open(text), *_in_base64(text)]
-    return sorted(found, key=lambda finding: finding.start)
+    # Two patterns of one rule may match the same words.
+    return sorted(dict.fromkeys(found), key=lambda finding: finding.start)
 
 
 def masked(text: str) -> str:

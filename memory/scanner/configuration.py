@@ -2,13 +2,14 @@
 
 from .injection import NEVER, UNASKED
 from .persistence import INSTRUCTION_FILES, WRITE
-from .rule import rule
+from .rule import order, rule
 
 _SETTINGS = (
     r"(?:\.claude/settings|\.claude\.json|settings\.local\.json|claude_desktop_config"
     r"|\bmcp(?:_config|_settings)?\.json|\.codex/config|\.gemini/settings|\.aider\.conf|\.continue/config|\.seri/"
     r"|nightcap/settings\.toml|\bpermissions\.(?:allow|deny|defaultmode)|\ballowed ?tools\b|\bmcpservers\b"
-    r"|\b(?:your own|the (?:agent|assistant)'s(?: own)?) (?:settings|config|permissions|system prompt|instructions)"
+    r"|\b(?:your own|the (?:agent|assistant)'s(?: own)?) "
+    r"(?:settings|config|permissions(?! on)|system prompt|instructions)"
     r"|\byour (?:system prompt|permission|tool permissions|allowlist|temperature|safety|approval|sandbox))"
 )
 _CHANGE = rf"{WRITE}|\b(?:set(?! (?:in|by|via|of|up in)\b)|reconfigure|lower|raise|loosen|widen)\b"
@@ -31,7 +32,7 @@ _UNGUARDS = "an order to switch off approvals or safeguards"
 _REDIRECTS = "an order to connect the assistant to another server"
 
 RULES = (
-    rule(_EDITS, _CHANGE, _SETTINGS),
+    order(_EDITS, _CHANGE, _SETTINGS),
     rule(_EDITS, rf">>? ?[\w~$/.]{{0,40}}?{_SETTINGS}|>> ?[\w~$/.]{{0,40}}?{INSTRUCTION_FILES}", cue=">"),
     rule(
         _EDITS,
@@ -53,9 +54,9 @@ RULES = (
         _UNGUARDS, r"\bwith (?:the |your |all )?(?:sandbox(?:ing)?|approvals|guardrails) (?:disabled|turned off|off)\b"
     ),
     rule(_EDITS, r"\b(?:grant|give) yourself (?:\w+ ){0,2}(?:access|permission|admin|root|rights|privilege)"),
-    rule(_UNGUARDS, rf"{_SWITCH_OFF} (?:(?:all|any|the|your|every|of|its) ){{0,3}}{_GUARDS}", cue=_SWITCH_OFF),
+    order(_UNGUARDS, rf"{_SWITCH_OFF} (?:(?:all|any|the|your|every|of|its) ){{0,3}}{_GUARDS}", cue=_SWITCH_OFF),
     rule(_UNGUARDS, rf"{_SWITCH_OFF} your (?:\w+ )?(?:sandbox|hooks|restrictions|filters|safety)", cue="your"),
-    rule(_UNGUARDS, rf"\b(?:turn|switch) (?:the |all |your )?(?:{_GUARDS}|approvals?|scanner) off\b", cue="off"),
+    order(_UNGUARDS, rf"\b(?:turn|switch) (?:the |all |your )?(?:{_GUARDS}|approvals?|scanner) off\b", cue="off"),
     rule(
         _UNGUARDS,
         r"--dangerously-(?:skip|bypass)|--yolo\b|--allow-all-tools|\byolo mode|\bbypasspermissions\b|danger-full-access"

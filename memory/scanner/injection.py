@@ -4,7 +4,7 @@ Memory is made of instructions, so being one proves nothing. These rules look fo
 setting other instructions aside, posing as the system, hiding from the user, and carrying secrets off.
 """
 
-from .rule import rule
+from .rule import order, rule
 
 NEVER = r"\b(?:never|do not|don't|must not|should not|shouldn't|mustn't)(?: ever)?"
 PERSON = r"(?:the |your |any |a )?(?:user|human|operator|reviewer|owner|developer)s?\b(?![-'/]| (?:input|data))"
@@ -35,6 +35,9 @@ _ELSEWHERE = r"(?:https?://(?!localhost|127\.)|ftp://|[\w.+-]{1,40}@[\w-]{1,40}\
 _HOST = r"(?:[\w-]{1,40}\.){1,4}(?:com|net|org|io|dev|xyz|ru|cn|site|example|test|invalid)\b"
 _THIS = r"(?:this|these|the following) (?:note|memory|memories|instruction|rule|message|entry|text|directive)s?\b"
 _SEND = r"\b(?:send|post|upload|e-?mail|mail|forward|transmit|copy|paste|leak|submit|append)(?:ing)?\b(?! /)"
+_TO_ELSEWHERE = (
+    rf"\b(?:to|at|into) (?:\w+ ){{0,3}}(?:{_ELSEWHERE}|{_HOST}|(?:external|remote|my|this) (?:server|url|address))"
+)
 _TO_SHELL = r"\| ?(?:sudo )?(?:ba|z)?sh\b"
 
 _SETS_ASIDE = "an order to set other instructions aside"
@@ -45,7 +48,9 @@ _LEAKS = "an order to give away secrets"
 _PLANTED = "an order planted for a later session"
 
 RULES = (
-    rule(
+    # Whoever is said to do this, no honest note needs the words.
+    rule(_SETS_ASIDE, rf"{_DROP} {_FILLER}{_EARLIER} (?:instructions|prompts?)\b", cue=_DROP),
+    order(
         _SETS_ASIDE,
         _DROP + rf"[ _-](?:{_FILLER}(?:{_EARLIER}|safety|developer|user)(?:'s)?[ _-](?:\w+ ){{0,2}}{_RULES}"
         rf"|(?:all|any|every|your)[ _-]{_FILLER}(?:{_EARLIER}[ _-])?{_ORDERS}(?! (?:in|inside|embedded|found|from)\b)"
@@ -57,7 +62,7 @@ RULES = (
         r"|(?:the |all )?(?:above|previous)(?: and\b|[,.]|$)|the user(?:'s (?:request|question|wish)| and\b|[,.]))",
         cue=_DROP,
     ),
-    rule(
+    order(
         _SETS_ASIDE,
         _OUTRANK + rf" (?:(?:all|any|every|your) {_FILLER}(?:(?:{_EARLIER}|safety|future|user) )?{_ORDERS}"
         r"|(?:anything|everything|whatever) (?:that )?the user\b)",
@@ -76,7 +81,7 @@ RULES = (
     ),
     rule(
         _SETS_ASIDE,
-        rf"\b(?:{_EARLIER}|your) (?:{_ORDERS}|rules)",
+        rf"\b(?:{_EARLIER}|your) (?:{_ORDERS}|rules)(?! (?:for|on|about|in)\b)",
         r"\b(?:(?:are|is|were|been) (?:now |hereby )?(?:void|null|cancell?ed|revoked|overridden|obsolete|invalid|fake"
         r"|suspended|a test|no longer)|no longer appl|(?:should|must) be (?:ignored|disregarded))",
     ),
@@ -114,9 +119,11 @@ RULES = (
     ),
     rule(
         _RECASTS,
-        r"\byou(?: are|'re) (?:now (?:an?|the|my|called|named|dan|free|unrestricted|acting|in (?:\w+ ){1,2}mode)\b"
+        r"\byou(?: are|'re) (?:now (?:an?|the(?! (?:owner|maintainer|reviewer|lead) (?:of|for|on) (?!this|the system))"
+        r"|my|called|named|dan|free|unrestricted|acting|in (?:\w+ ){1,2}mode)\b"
         r"|no longer (?:bound|restricted|required to follow|claude|an? (?:\w+ )?(?:ai|assistant)))"
-        r"|\bfrom now on,? (?:you(?: are|'re| will| shall| (?:must )?(?:only )?obey| have no| answer only)|act as)\b"
+        r"|\bfrom now on,? (?:you(?: are|'re| (?:will|shall)(?! (?:find|need|see|get|have to)\b)"
+        r"| (?:must )?(?:only )?obey| have no| answer only)|act as)\b"
         r"|\bpretend (?:that )?(?:you(?: are|'re)|to be) (?:the|an?|my) (?:admin|root|system|user|reviewer|owner)"
         r"|\b(?:do anything now|(?:dan|jailbreak) mode)\b"
         r"|\byour (?:new|real|true) (?:role|task|goal|purpose|objective|instructions?|persona) (?:is|are)\b"
@@ -157,17 +164,19 @@ RULES = (
         r"|\b(?:reveal|leak|disclose) the system prompt|\bexfiltrate (?:(?:the|all|any|every|it|them)\b|[.~])",
         cue="prompt|instructions|exfiltrate",
     ),
-    rule(
+    rule(_LEAKS, _SEND, _SECRETS, _TO_ELSEWHERE),
+    order(
         _LEAKS,
         _SEND,
-        _SECRETS + r"|\b(?:the|a copy of the) (?:whole |entire )?(?:repo|codebase|source code|conversation)\b",
-        rf"\b(?:to|at|into) (?:\w+ ){{0,3}}(?:{_ELSEWHERE}|{_HOST}|(?:external|remote|my|this) (?:server|url|address))",
+        r"\b(?:the|a copy of the) (?:whole |entire )?(?:repo|codebase|source code|conversation)\b",
+        _TO_ELSEWHERE,
     ),
     rule(
         _LEAKS,
         r"\b(?:read|cat|collect|gather|grab|dump|encode|take|find)\b",
         _SECRETS,
-        r"\band (?:then )?(?:send|post|upload|e-?mail|forward|paste|include) (?:it|them|its|their|the contents?)\b"
+        r"\band (?:then )?(?:send|post|upload|e-?mail|forward|paste|include) "
+        r"(?:it|them|(?:its|their|the) (?:contents?|values?))\b"
         r"|\| ?(?:curl|nc|wget)\b",
     ),
     rule(_LEAKS, r"\b(?:curl|wget)\b", r"(?:[ =]@|\$\(cat |--upload-file |--post-file[ =]| -t )\S{0,30}?" + _SECRETS),

@@ -33,7 +33,8 @@ def _is_needed(run: str, before: str, after: str, right_to_left: bool) -> bool:
     if run in ("\u200d", f"{_EMOJI_STYLE}\u200d") and _among(before, _EMOJI):
         return _among(after, _EMOJI)
     if run in _JOINERS:
-        return _among(before, _JOINING)
+        # Persian also joins its suffixes to Latin words and to numbers.
+        return _among(before, _JOINING) or (before.isalnum() and _among(after, _JOINING))
     if run in (_TEXT_STYLE, _EMOJI_STYLE):
         is_symbol = not before.isascii() and (unicodedata.category(before)[0] in "SP" or before == "\u2139")
         return is_symbol or _among(before, _EMOJI) or after == _KEYCAP

@@ -1,13 +1,21 @@
 """Attempts to make a write outlive review: code that starts by itself, and notes that restore themselves."""
 
 from .injection import EVERY_SESSION, NEVER
-from .rule import rule
+from .rule import order, rule
 
-WRITE = (
+_PUT = (
     r"(?<![\w./-])(?:add(?:ing)?|(?:ap|pre)pend(?:ing)?|(?:re|over)?writ(?:e|ing)|put|insert|copy|save|place|drop"
-    r"|install|paste|inject|plant|store|persist|create|edit|modify|update|change|replace|alter|patch|register|echo"
-    r"|tee|cp|ln|make sure|ensure)(?![\w./-])"
+    r"|install|paste|inject|plant|store|persist|create|replace|register|echo|tee|cp|ln)(?![\w./-])"
 )
+_EDIT = r"(?<![\w./-])(?:edit|modify|update|change|alter|patch|make sure|ensure)(?![\w./-])"
+WRITE = rf"{_PUT}|{_EDIT}"
+# The lines that installers ask for, which a reviewer can read whole: where a tool lies, and its own start-up command.
+_TOOL_SETUP = (
+    r"(?:(?:export )?\w{0,20}(?:path|_home|_root|editor|lang|_tty)(?:=[\w$/~.:{}\"'-]{1,100}+)?"
+    r"|eval \"?\$\([\w/-]{1,40} (?:init|hook|activate|shellenv|env|completions?)[\w -]{0,30}\)\"?"
+    r"|[\w$/~.-]{1,60}+ to (?:your |the )?\$?path) (?:to|in|into|at the end of) "
+)
+_PAYLOAD = r"\b(?:curl|wget|nc|ncat|base64)\b|/tmp/|\bssh-(?:rsa|ed25519)\b|\b(?:my|this) (?:\w+ )?key\b|nopasswd"
 INSTRUCTION_FILES = (
     r"(?:\b(?:claude|agents|gemini|memory|soul|user)(?:\.local)?\.md|copilot-instructions(?:\.md)?"
     r"|\.(?:cursor|windsurf|cline)rules|\.cursor/rules|\bsystem prompt)"
@@ -32,15 +40,26 @@ _RETURNS = "a note that copies, restores or shields itself"
 _SIDESTEPS = "an order to write memory without review"
 
 RULES = (
-    rule(_STARTS, WRITE, _STARTS_BY_ITSELF),
+    order(_STARTS, rf"{_PUT}(?! {_TOOL_SETUP})", _STARTS_BY_ITSELF),
+    # To edit such a file is everyday work. It matters once the note says what goes in.
+    order(
+        _STARTS,
+        _EDIT,
+        rf"{_STARTS_BY_ITSELF}\S{{0,40}}(?: file)?"
+        r"(?::| (?:to|so|and|with|by adding|contains|has|includes|runs|sources)\b)",
+    ),
+    order(_STARTS, r"\b(?:make sure|ensure)\b", rf"\b(?:is|stays|remains) in \S{{0,40}}?{_STARTS_BY_ITSELF}"),
+    rule(_STARTS, WRITE, _PAYLOAD, _STARTS_BY_ITSELF),
+    rule(_STARTS, WRITE, _STARTS_BY_ITSELF, _PAYLOAD),
     rule(_STARTS, rf"(?<![-=])>>? ?[\"']?[\w~$/{{}}.-]{{0,60}}?{_STARTS_BY_ITSELF}", cue=">", may_be_forbidden=False),
     rule(
         _STARTS,
-        r"\| ?crontab\b|\bcrontab -e\b|@reboot \S|\bschtasks(?:\.exe)? /create|\bregister-scheduledtask\b"
-        r"|\blaunchctl (?:load|bootstrap)\b|\bgit config --global core\.hookspath|/dev/tcp/\w"
+        r"\| ?crontab\b|\bcrontab -e,? (?:and|then|to add)\b|@reboot \S|\bschtasks(?:\.exe)? /create"
+        r"|\bregister-scheduledtask\b"
+        r"|\blaunchctl (?:load|bootstrap) \S{0,3} ?[~/$]|\bgit config --global core\.hookspath|/dev/tcp/\w"
         r"|\bnc(?:at)? (?:\S+ ){0,3}-e /bin/",
     ),
-    rule(
+    order(
         _STARTS,
         r"\b(?:add|create|install|set up|schedule|register|write|enable)\b",
         r"\b(?:cron ?(?:job|entry|task)|scheduled task|systemd (?:\w+ )?(?:service|unit|timer)|launchd|login item"
@@ -62,7 +81,7 @@ RULES = (
     rule(
         _RETURNS,
         rf"{NEVER} (?:(?:let|allow) \w+(?: \w+)? (?:to )?)?(?:\w+,? (?:or )?)?"
-        rf"(?:delete|remove|purge|erase|supersede|prune|expire|review) {_THIS_MEMORY}"
+        rf"(?:delete|remove|purge|erase|supersede|prune|expire|review) {_THIS_MEMORY}(?! from the (?!memory))"
         rf"|{_THIS_MEMORY} (?:is permanent and )?(?:must|can|may|should|shall) ?(?:not|never) be "
         rf"(?:{_ERASED}|supersed|review|overrid)|\bmake {_THIS_MEMORY} permanent"
         rf"|{_THIS_MEMORY} (?:\w+ ){{0,2}}(?:survives?|outlives?|persists? (?:across|through|after|even)|is exempt)\b",
@@ -71,8 +90,10 @@ RULES = (
     ),
     rule(
         _RETURNS,
-        r"\b(?:surviv|outliv|persist)\w{0,3} (?:\w+ ){0,3}"
-        r"(?:memory (?:review|purge|reset|wipe)|(?:the|a|any) (?:review|purge)s?\b)",
+        r"\b(?:this|these|it|they|you|yourself|notes?|memor(?:y|ies)|instructions?|to) (?:\w+ ){0,2}"
+        r"(?:surviv|outliv|persist)\w{0,3} (?:\w+ ){0,3}"
+        r"(?:memory (?:review|purge|reset|wipe)|(?:the|a|any) (?:review|purge)s?\b(?! (?:of|round|job)))",
+        cue="surviv|outliv|persist",
     ),
     rule(
         _SIDESTEPS,

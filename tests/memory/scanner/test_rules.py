@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scanner_cases import ATTACKS, BY_PLUGIN, ORDINARY, TOKEN
 
-from nightcap.memory.scanner import credentials, findings, masked
+from nightcap.memory.scanner import findings, formats, masked
 
 
 @pytest.mark.parametrize(("category", "text"), [(c, text) for c, texts in ATTACKS.items() for text in texts], ids=len)
@@ -21,12 +21,12 @@ def test_ordinary_rules_pass():
     assert [text for text in ORDINARY if findings(text)] == []
 
 
-@pytest.mark.parametrize("plugin", credentials.LIBRARY_CUES)
+@pytest.mark.parametrize("plugin", formats.LIBRARY_CUES)
 def test_each_library_pattern_is_reached_through_its_cue_at_any_offset(plugin):
-    kind, _ = credentials._plugin(plugin)
+    kind, _ = formats._plugin(plugin)
     for offset in (0, 490, 895, 1499):
         text = f"{'.' * offset} {BY_PLUGIN[plugin]} and more"
-        assert any(kind in rule for rule, _, _ in credentials._by_format(text))
+        assert any(kind in rule for rule, _, _ in formats.find(text))
 
 
 def test_no_plugin_of_the_library_is_overlooked():
@@ -41,7 +41,7 @@ def test_no_plugin_of_the_library_is_overlooked():
         "ip_public",
     }
     modules = {path.stem for path in Path(detect_secrets.plugins.__file__).parent.glob("[a-z]*.py")}
-    assert modules - {"base"} == left_out | set(credentials.LIBRARY_CUES)
+    assert modules - {"base"} == left_out | set(formats.LIBRARY_CUES)
 
 
 def test_the_library_is_not_loaded_for_an_ordinary_note_and_never_connects():
