@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from ..base.errors import Busy, StorageError
 from ..base.settings import Settings
 from ..memory.records import cores, skills
+from ..memory.review import endings
 from ..memory.store.ledger import Ledger
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ class LinkedFiles:
         from ..memory.exporting.refresh import refresh
 
         with self._ledger.transaction():
+            endings.end_due(self._ledger)
             self._link_new_projects()
             return [refresh(self._ledger, self._settings, link) for link in links.select(self._ledger)]
 

@@ -105,9 +105,15 @@ class Nightcap:
         scope: str | None = None,
         paths: str | None = None,
         observed_at: datetime | None = None,
+        replaces: str | None = None,
+        until: datetime | None = None,
     ) -> Entry:
-        """Write a short-term entry. The scope is user, global or project; by default the project, if any."""
-        return noting.add(self.workspace, content, topic, verbatim, scope, paths, observed_at)
+        """Write a short-term entry. The scope is user, global or project; by default the project, if any.
+
+        `replaces` names the current core that it changes, whose scope and glob become the defaults.
+        `until` is when it stops holding.
+        """
+        return noting.add(self.workspace, content, topic, verbatim, scope, paths, observed_at, replaces, until)
 
     def preserve(self, entry_id: str) -> Entry:
         """Have the next sleep draft this entry word for word."""

@@ -4,13 +4,18 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from ..base.errors import InvalidInput
-from ..memory.records import Brief, Entry, Intent, briefs, entries, intents
+from ..memory.records import Brief, Core, Entry, Intent, briefs, cores, entries, intents
 from ..memory.records.entries import Note
 from .workspace import Workspace
 
 
 def _listed(texts: Sequence[str]) -> Sequence[str]:
     return [texts] if isinstance(texts, str) else texts
+
+
+def replaced_core(workspace: Workspace, core_id: str) -> Core:
+    workspace.end_what_is_due()
+    return cores.current(workspace.ledger, core_id)
 
 
 def add(
@@ -21,14 +26,19 @@ def add(
     scope: str | None,
     paths: str | None,
     observed_at: datetime | None,
+    replaces: str | None,
+    until: datetime | None,
 ) -> Entry:
+    core = None if replaces is None else replaced_core(workspace, workspace.full_id(replaces, "core"))
     note = Note(
         content=content,
         topic=topic,
         verbatim=verbatim,
-        scope=workspace.writing_scope(scope),
-        paths=paths,
+        scope=core.scope if core and scope is None else workspace.writing_scope(scope),
+        paths=core.paths if core and paths is None else paths,
         observed_at=observed_at,
+        replaces_id=core.id if core else None,
+        ends_at=until,
     )
     return entries.get(workspace.ledger, entries.add(workspace.ledger, note))
 

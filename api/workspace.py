@@ -11,6 +11,7 @@ from ..base.paths import home_folder
 from ..base.progress import Progress, silent
 from ..base.settings import Settings, load_settings
 from ..memory.records import intents, scopes
+from ..memory.review import endings
 from ..memory.store import admission, ids
 from ..memory.store.ledger import Ledger
 from . import loading
@@ -31,6 +32,7 @@ class Workspace:
         self.settings = self.settings_with()
         self.ledger = Ledger(self.home)
         self.files = LinkedFiles(self.ledger, self.settings)
+        self.end_what_is_due()
 
     def settings_with(self, **flags: object) -> Settings:
         """Read anew, with these flags on top. A flag that is None was not given."""
@@ -44,6 +46,11 @@ class Workspace:
 
         return Index(self.ledger, loading.embedder(self.settings))
 
+    def end_what_is_due(self) -> None:
+        """Every read starts here, so a core ends on time in a process that has run for weeks."""
+        if endings.end_due(self.ledger):
+            self.memory_changed()
+
     def full_id(self, prefix: str, *kinds: str) -> str:
         return ids.resolve(self.ledger, prefix, *kinds)[1]
 
@@ -51,6 +58,7 @@ class Workspace:
         return scopes.for_writing(self.ledger, scope, self.project)
 
     def reading_scopes(self, scope: str | None) -> list[str]:
+        self.end_what_is_due()
         return scopes.for_reading(self.ledger, scope, self.project)
 
     @contextmanager
@@ -58,6 +66,7 @@ class Workspace:
         """The models and prompts of one run of the pipeline."""
         from .runs import open_night
 
+        self.end_what_is_due()
         settings = self.settings_with(**flags)
         with (
             open_night(self.ledger, self.index, settings, progress or silent, self.home) as night,

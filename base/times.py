@@ -1,7 +1,7 @@
 """Times as people and programs write them."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, time, timedelta
 from typing import Literal
 
 from .errors import InvalidInput
@@ -13,6 +13,7 @@ _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 _YEAR_5138 = 1e11
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _LONGEST = 80
+_LAST_SECOND = time(23, 59, 59)
 # Only abbreviations with one common meaning: IST, say, is Indian, Irish or Israeli.
 _ZONES = {
     "UT": 0, "UTC": 0, "GMT": 0, "Z": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3,
@@ -110,3 +111,19 @@ def parse_future(given: str) -> datetime:
     if span := re.fullmatch(r"(\d{1,5})\s*([mhdw])", given.strip()):
         return now() + timedelta(**{_UNITS[span[2]]: int(span[1])})
     return parse_time(given)
+
+
+def through_the_day(moment: datetime, given: str) -> datetime:
+    """A date that was given with no time of day includes all of that day."""
+    if moment.time() == time() and ":" not in given:
+        return datetime.combine(moment.date(), _LAST_SECOND).astimezone()
+    return moment
+
+
+def parse_end(given: str) -> datetime:
+    return through_the_day(parse_future(given), given)
+
+
+def end_in_words(moment: datetime) -> str:
+    local = moment.astimezone()
+    return str(local.date()) if local.time() == _LAST_SECOND else f"{local:%Y-%m-%d %H:%M}"

@@ -8,7 +8,7 @@ import typer
 
 from ..base.errors import InvalidInput
 from ..base.files import marked_encoding
-from ..base.times import parse_future, parse_time
+from ..base.times import parse_end, parse_future, parse_time
 from ..memory.store.admission import MAX_CHARACTERS
 from ..memory.store.ids import short
 from .options import Id, Json, Paths, Project, Scope, Topic, app, opened
@@ -40,6 +40,8 @@ def add(
     topic: Topic = None,
     verbatim: Annotated[bool, typer.Option("--verbatim", help="Keep the exact words.")] = False,
     at: Annotated[str | None, typer.Option(metavar="TIME", help="When it was observed, if not now.")] = None,
+    replaces: Annotated[str | None, typer.Option(metavar="ID", help="The core that it changes.")] = None,
+    until: Annotated[str | None, typer.Option(metavar="TIME", help="When it stops holding, or a span like 2w.")] = None,
     scope: Scope = None,
     paths: Paths = None,
     project: Project = None,
@@ -47,9 +49,17 @@ def add(
 ) -> None:
     """Write a short-term entry, and print its id."""
     observed = parse_time(at) if at else None
+    end = None if until is None else parse_end(until)
     with opened(project) as home:
         entry = home.add(
-            text_or_stdin(text), topic=topic, verbatim=verbatim, scope=scope, paths=paths, observed_at=observed
+            text_or_stdin(text),
+            topic=topic,
+            verbatim=verbatim,
+            scope=scope,
+            paths=paths,
+            observed_at=observed,
+            replaces=replaces,
+            until=end,
         )
     report(entry, json, entry.id)
 

@@ -108,6 +108,7 @@ class Access:
 
     def record(self, name: str, *kinds: str) -> Entry | Intent | Core:
         """What is flagged for purging, or has aged out, is not there."""
+        self.workspace.end_what_is_due()
         if found := self.lookup(name, *kinds):
             kind, record_id = found
             record = _READERS[kind](self.ledger, record_id)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from ...base.errors import Busy
+from ...base.times import end_in_words
 from ...memory.records import STATED, Draft, Operation, entries
 from .citations import cite
 from .client import Seren
@@ -36,9 +37,21 @@ def still_holds(operation: Operation, mirror: Mirror, fresh: Store) -> bool:
     )
 
 
+def _within_serens_kinds(operation: Operation) -> Operation:
+    """Seren cannot retire a core or end one, so the words have to say it."""
+    stating = [source.quote for source in operation.sources if source.value == STATED]
+    if operation.kind == "retire" and stating:
+        return replace(operation, kind="supersede", content=stating[-1], worded_by="own words")
+    if operation.ends_at:
+        return replace(operation, content=f"{operation.content} (until {end_in_words(operation.ends_at)})")
+    return operation
+
+
 def _written(operation: Operation, mirror: Mirror, chain: Chain | None) -> dict[str, Any]:
     """`contradicts` is never sent, because the words in it outlive a purge."""
     sources, content, said = cited(operation), operation.content, [operation.rationale, *operation.warnings]
+    if operation.dropped:
+        said.append(f"It drops: {'; '.join(operation.dropped)}")
     # Given content, Seren keeps that alone of an attach's sources, and refuses a rewording that equals it.
     several = len(sources) > 1 and all(entry_id in mirror.store.shorts for entry_id in sources)
     reworded = chain is not None and all(content != source.quote for source in operation.sources)
@@ -72,6 +85,7 @@ def publish(
     server: Seren, mirror: Mirror, drafted: Sequence[Operation], *, chain: Chain | None, brief_ids: list[str]
 ) -> Draft:
     """Start a chain, or add its next attempt. Seren's chains do not branch, so one terminal operation makes all so."""
+    drafted = [_within_serens_kinds(operation) for operation in drafted]
     earlier, first = chain.drafts if chain else [], drafted[0]
     starts = sorted(each.drafts[0].id for each in mirror.store.chains)
     draft_id = _draft_id("after", earlier[-1].id) if earlier else _draft_id("chain", *starts)

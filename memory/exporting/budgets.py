@@ -58,8 +58,14 @@ def in_order(ledger: Ledger, where: str, *values: object) -> list[Core]:
     return sorted(found, key=lambda core: (core.created_at, core.id))
 
 
+def standing(ledger: Ledger, scope: str) -> list[Core]:
+    """What an export with no budget holds."""
+    return in_order(ledger, f"{cores.STANDING} AND scope = ?", scope)
+
+
 def _named(ledger: Ledger, scope: str, core_ids: Sequence[str]) -> list[Core]:
-    return in_order(ledger, f"+scope = ? AND id {AMONG}", scope, list(core_ids)) if core_ids else []
+    named = f"{cores.STANDING} AND +scope = ? AND id {AMONG}"
+    return in_order(ledger, named, scope, list(core_ids)) if core_ids else []
 
 
 def fill(ledger: Ledger, settings: Settings, scope: str, last: str | None = None) -> BudgetedFile:
@@ -85,7 +91,7 @@ def fill(ledger: Ledger, settings: Settings, scope: str, last: str | None = None
     successors = ledger.column(f"SELECT superseded_by FROM cores WHERE id {AMONG}", list(granted))
     seat([core for core in (*staying, *_named(ledger, scope, successors)) if core.id != last], budget)
     short_enough = ledger.all(
-        f"SELECT id, length(content) FROM cores INDEXED BY cores_by_length WHERE {cores.CURRENT} AND scope = ? "
+        f"SELECT id, length(content) FROM cores INDEXED BY cores_by_length WHERE {cores.STANDING} AND scope = ? "
         "AND length(content) <= ? ORDER BY id IS ?, created_at, id",
         scope,
         budget - used - _BULLET_AND_NEWLINE,
@@ -100,14 +106,14 @@ def fill(ledger: Ledger, settings: Settings, scope: str, last: str | None = None
 
 
 def count_waiting(ledger: Ledger, file: BudgetedFile) -> int:
-    total: int = ledger.value(f"SELECT count(*) FROM cores WHERE {cores.CURRENT} AND scope = ?", file.scope)
+    total: int = ledger.value(f"SELECT count(*) FROM cores WHERE {cores.STANDING} AND scope = ?", file.scope)
     return total - len(file.holds)
 
 
 def waiting(ledger: Ledger, file: BudgetedFile, most: int) -> list[Core]:
     """The oldest of the cores that do not fit."""
     found = ledger.column(
-        f"SELECT id FROM cores WHERE {cores.CURRENT} AND scope = ? AND id NOT {AMONG} ORDER BY created_at LIMIT ?",
+        f"SELECT id FROM cores WHERE {cores.STANDING} AND scope = ? AND id NOT {AMONG} ORDER BY created_at LIMIT ?",
         file.scope,
         [core.id for core in file.holds],
         most,

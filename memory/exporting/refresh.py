@@ -230,7 +230,10 @@ class _Refresh:
         current = {core.id: core for core in budgets.in_order(ledger, "scope = ?", link.scope)}
         written = {core.id: formats.piece_of(link.target, core) for core in current.values()}
         wanted: dict[str, list[tuple[Core, Piece]]] = defaultdict(list)
-        chosen = budgets.fill(ledger, self.settings, link.scope).holds if link.target == "memory" else current.values()
+        if link.target == "memory":
+            chosen = list(budgets.fill(ledger, self.settings, link.scope).holds)
+        else:
+            chosen = budgets.standing(ledger, link.scope)
         for core in chosen:
             wanted[formats.file_name(link.target, core)].append((core, written[core.id]))
         files: dict[str, _Open] = {}

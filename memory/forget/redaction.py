@@ -19,7 +19,7 @@ _SIDE_TEXT = {
     "briefs": dict.fromkeys(("summary", "promote_hints", "noise_hints", "completed_intents"), Strength.WORD),
     "drafts": {"summary": Strength.WORD, "extra": Strength.RUN},
     "operations": {"critique": Strength.WORD, "topic": Strength.CODE}
-    | dict.fromkeys(("rationale", "warnings", "note", "before_edit", "extra"), Strength.RUN),
+    | dict.fromkeys(("rationale", "warnings", "dropped", "note", "before_edit", "extra"), Strength.RUN),
     "entries": {"reason": Strength.RUN, "extra": Strength.RUN, "flagged": Strength.WORD},
     "intents": {"extra": Strength.RUN, "flagged": Strength.WORD},
     "cores": {"flagged": Strength.WORD, "topic": Strength.CODE},
@@ -125,6 +125,7 @@ def _clean_operations(ledger: Ledger, reach: Reach, traces: Traces, operation_id
             restated=None if reworded else operation.restated,
             rationale="Its rationale was removed, as it drew on a record that was purged.",
             warnings=[],
+            dropped=[],
             critique=operation.critique if operation.awaits_redraft else operation.critique and BLANK,
             before_edit=dict.fromkeys(operation.before_edit, BLANK),
         )

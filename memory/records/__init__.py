@@ -17,6 +17,9 @@ UPKEEP: tuple[Kind, ...] = ("reword", "merge", "retire")
 STATED, TARGET_STATED = 0, -1
 """`Source.value` for evidence of what the operation states, and of what the core it supersedes states."""
 
+CARRIED = "carried"
+"""A key of a supersede's `extra`: the new core keeps parts of the old one, and so gains its evidence."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Entry:
@@ -38,6 +41,10 @@ class Entry:
     reason: str | None
     flagged: str | None
     extra: dict[str, Any]
+    replaces_id: str | None = None
+    """The core that its author says it changes."""
+    ends_at: datetime | None = None
+    """When its author says it stops holding."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,6 +88,8 @@ class Core:
     superseded_by: str | None
     operation_id: str | None
     flagged: str | None
+    ends_at: datetime | None = None
+    """When it goes into history by itself."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -138,6 +147,9 @@ class Proposal:
     prompt_version: str | None = None
     previous_id: str | None = None
     extra: dict[str, Any] = field(default_factory=dict)
+    ends_at: datetime | None = None
+    dropped: tuple[str, ...] = ()
+    """The phrases that it drops or sends to history."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,6 +10,12 @@ from ..store.rows import load
 from . import Core, Source, Wording
 
 CURRENT = "status = 'current' AND flagged IS NULL"
+_RECORDS_OF_INTENTS = (
+    "SELECT core_id FROM entries INDEXED BY records_of_intents CROSS JOIN evidence ON entry_id = entries.id "
+    "WHERE json_extract(extra, '$.intent_id') IS NOT NULL AND NOT carried"
+)
+STANDING = f"{CURRENT} AND (pinned OR cores.id NOT IN ({_RECORDS_OF_INTENTS}))"
+"""SQL: an assistant is told it unasked. That an intent was done is only found by asking."""
 
 
 def select(ledger: Ledger, where: str, *values: object) -> list[Core]:
@@ -44,7 +50,7 @@ def current(ledger: Ledger, core_id: str) -> Core:
 
 
 def saying(ledger: Ledger, content: str, scope: str, paths: str | None) -> Core | None:
-    """The current core that has these words already."""
+    """The current core that has these words already; of several, the one that holds longest."""
     if content.isascii() and words(content):
         # The phrase narrows the search to a few rows, however large memory is.
         source = "terms CROSS JOIN documents ON number = terms.rowid CROSS JOIN cores USING (id) WHERE terms MATCH ?"
@@ -52,7 +58,8 @@ def saying(ledger: Ledger, content: str, scope: str, paths: str | None) -> Core 
     else:
         source, narrowing = "cores WHERE ?", "1"
     rows = ledger.all(
-        f"SELECT cores.id, cores.content FROM {source} AND {CURRENT} AND cores.scope = ? AND paths IS ?",
+        f"SELECT cores.id, cores.content FROM {source} AND {CURRENT} AND cores.scope = ? AND paths IS ? "
+        "ORDER BY ends_at DESC NULLS FIRST",
         narrowing,
         scope,
         paths,

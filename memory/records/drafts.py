@@ -131,7 +131,7 @@ def _cited(proposal: Proposal) -> list[str]:
 def admitted(ledger: Ledger, proposal: Proposal) -> dict[str, str | None]:
     """The proposal's texts as they will be stored. They may repeat what a person allowed in the records cited."""
     allowed = overrides.repeatable(ledger, _cited(proposal))
-    admit_data([proposal.warnings, proposal.extra], "operation's details", allowed)
+    admit_data([proposal.warnings, proposal.dropped, proposal.extra], "operation's details", allowed)
     return {
         "content": admit(proposal.content, "operation's content", allowed),
         "restated": admit_optional(proposal.restated, "rewording", allowed),
@@ -145,7 +145,8 @@ def defused(ledger: Ledger, proposal: Proposal) -> Proposal:
     """A drafted operation with whatever the scanner refuses left out, or replaced by its entry's own words."""
     allowed = overrides.repeatable(ledger, _cited(proposal))
     warnings = tuple(warning for warning in proposal.warnings if not objections(warning, allowed))
-    changes: dict[str, Any] = {}
+    dropped = tuple(phrase for phrase in proposal.dropped if not objections(phrase, allowed))
+    changes: dict[str, Any] = {"dropped": dropped}
     if objections(proposal.content, allowed):
         quotes = [source.quote for source in proposal.sources if source.value == STATED]
         if own := next((quote for quote in reversed(quotes) if not objections(quote, allowed)), None):

@@ -38,6 +38,8 @@ class Note:
     id: str | None = None
     source: str = "user"
     extra: dict[str, Any] = field(default_factory=dict)
+    replaces_id: str | None = None
+    ends_at: datetime | None = None
 
 
 def select(ledger: Ledger, where: str, *values: object) -> list[Entry]:
@@ -95,6 +97,9 @@ def add(ledger: Ledger, note: Note) -> str:
     observed = aware(note.observed_at or now().astimezone())
     if not 1970 < observed.year < 3000:
         raise InvalidInput(f"{observed.date()} cannot be when a note was written.")
+    ends_at = note.ends_at and aware(note.ends_at)
+    if ends_at and not 1970 < ends_at.year < 3000:
+        raise InvalidInput(f"{ends_at.date()} cannot be when a note stops holding.")
     admit_data([note.id, note.source, note.extra], "note's id or details")
     entry_id = note.id or ids.new_id()
     columns = {
@@ -116,6 +121,8 @@ def add(ledger: Ledger, note: Note) -> str:
                 utc_offset=int((observed.utcoffset() or timedelta()).total_seconds()),
                 created_at=now(),
                 extra=note.extra,
+                replaces_id=note.replaces_id,
+                ends_at=ends_at,
             )
     return entry_id
 

@@ -27,6 +27,7 @@ def _own_words(entry: Entry, rationale: str) -> Proposal:
         sources=(Source(entry.id, entry.content),),
         rationale=rationale,
         worded_by="own words",
+        ends_at=entry.ends_at,
     )
 
 
@@ -34,15 +35,23 @@ def remember(ledger: Ledger, note: Note) -> tuple[Core, bool]:
     """The core that says this, and whether it is new."""
     content, paths = admit(note.content, "memory"), admit_optional(note.paths, "paths glob")
     with ledger.transaction():
-        if known := cores.saying(ledger, content, note.scope, paths):
+        known = cores.saying(ledger, content, note.scope, paths)
+        if known and not known.ends_at:
             return known, False
         entry = entries.get(ledger, entries.add(ledger, note))
         return enact(ledger, _own_words(entry, "Stored at once on request."), "remember"), True
 
 
 def promote(ledger: Ledger, entry_id: str) -> Core:
+    """It supersedes the core that its author named, unless it only holds for a time and that core stands."""
     with ledger.transaction():
-        return enact(ledger, _own_words(entries.free(ledger, entry_id), "Promoted on request."), "promote")
+        entry = entries.free(ledger, entry_id)
+        proposal = _own_words(entry, "Promoted on request.")
+        same_place = f"id = ? AND {cores.CURRENT} AND scope = ? AND paths IS ?"
+        for core in cores.select(ledger, same_place, entry.replaces_id, entry.scope, entry.paths):
+            if core.ends_at or not entry.ends_at:
+                proposal = replace(proposal, kind="supersede", target_ids=(core.id,))
+        return enact(ledger, proposal, "promote")
 
 
 def correct(ledger: Ledger, core_id: str, content: str) -> Core:
@@ -50,7 +59,7 @@ def correct(ledger: Ledger, core_id: str, content: str) -> Core:
         core = cores.current(ledger, core_id)
         if core.content == content.strip():
             raise Refused(f"Core {ids.short(core_id)} already says that.")
-        note = Note(content=content, topic=core.topic, scope=core.scope, paths=core.paths)
+        note = Note(content=content, topic=core.topic, scope=core.scope, paths=core.paths, ends_at=core.ends_at)
         proposal = _own_words(entries.get(ledger, entries.add(ledger, note)), "Corrected on request.")
         return enact(ledger, replace(proposal, kind="supersede", target_ids=(core_id,)), "correct")
 

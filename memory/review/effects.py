@@ -1,9 +1,11 @@
 """What an approved operation does to long-term memory. The caller holds the transaction."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
 
 from ...base.times import now
-from ..records import STATED, TARGET_STATED, UPKEEP, Operation, Source, cores, drafts, entries
+from ..records import CARRIED, STATED, TARGET_STATED, UPKEEP, Core, Operation, Source, cores, drafts, entries
 from ..store import ids
 from ..store.ledger import AMONG, Ledger
 
@@ -27,6 +29,20 @@ def retime(ledger: Ledger, core_id: str) -> None:
     )
     if newest:
         ledger.update("cores", core_id, **dict(newest[0]))
+
+
+def reckon_end(ledger: Ledger, core_id: str) -> None:
+    """Evidence may put off the end of a core that has one. It never gives an end to a standing core."""
+    ledger.run(
+        "UPDATE cores SET ends_at = coalesce((SELECT max(ends_at) FROM operations WHERE status = 'approved' "
+        "AND core_id = cores.id), ends_at) WHERE id = ? AND ends_at IS NOT NULL",
+        core_id,
+    )
+
+
+def end(ledger: Ledger, core_id: str) -> None:
+    ledger.run("UPDATE cores SET status = 'superseded', superseded_at = max(ends_at, created_at) WHERE id = ?", core_id)
+    make_stale(ledger, core_id, "past its end date")
 
 
 def _overtake(ledger: Ledger, core_id: str, entry_ids: list[str], operation_id: str) -> None:
@@ -58,6 +74,33 @@ def _add_evidence(ledger: Ledger, core_id: str, sources: Sequence[Source], opera
     _overtake(ledger, core_id, [source.entry_id for source in sources], operation_id)
 
 
+def _carry_evidence(ledger: Ledger, core_id: str, operation: Operation) -> None:
+    """Only the old core's own, so that evidence does not pile up along a line of revisions."""
+    ledger.run(
+        "INSERT OR IGNORE INTO evidence (core_id, entry_id, quote, operation_id, carried) "
+        "SELECT ?, entry_id, quote, ?, 1 FROM evidence WHERE core_id = ? AND NOT carried ORDER BY rowid",
+        core_id,
+        operation.id,
+        operation.target_id,
+    )
+    retime(ledger, core_id)
+
+
+def _end_of(ledger: Ledger, operation: Operation) -> datetime | None:
+    """A merge or an edit by hand brings no news of its own, so what was temporary stays so."""
+    if operation.ends_at or operation.sources:
+        return operation.ends_at
+    targets = cores.by_ids(ledger, operation.target_ids)
+    ends = [core.ends_at for core in targets if core.ends_at]
+    return max(ends) if ends and len(ends) == len(targets) else None
+
+
+def _can_stand_for(twin: Core, operation: Operation) -> bool:
+    if twin.id in operation.target_ids or (twin.ends_at and not operation.ends_at):
+        return False
+    return operation.kind != "verbatim" or (twin.verbatim and twin.content == operation.content)
+
+
 def _create(
     ledger: Ledger, operation: Operation, content: str, sources: Sequence[Source], successor: str | None = None
 ) -> str:
@@ -77,6 +120,7 @@ def _create(
         observed_at=now(),
         created_at=now(),
         operation_id=operation.id,
+        ends_at=None if successor else operation.ends_at,
     )
     _add_evidence(ledger, core_id, sources, operation.id)
     return core_id
@@ -112,8 +156,7 @@ def _state(ledger: Ledger, operation: Operation, restate: bool) -> str:
         stating += [source for core_id in operation.target_ids for source in cores.evidence(ledger, core_id)]
     # The same words may have been remembered since the operation was drafted.
     twin = cores.saying(ledger, operation.content, operation.scope, operation.paths)
-    inexact = twin and kind == "verbatim" and (twin.content != operation.content or not twin.verbatim)
-    if twin and twin.id not in operation.target_ids and not inexact:
+    if twin and _can_stand_for(twin, operation):
         core_id = twin.id
         _add_evidence(ledger, core_id, stating, operation.id)
     else:
@@ -126,14 +169,22 @@ def _state(ledger: Ledger, operation: Operation, restate: bool) -> str:
 def apply(ledger: Ledger, operation: Operation, *, by: str, restate: bool = True) -> Operation:
     order = ledger.value("SELECT coalesce(max(applied), 0) + 1 FROM operations")
     ledger.update("operations", operation.id, status="approved", decided_at=now(), decided_by=by, applied=order)
+    if operation.kind in ("merge", "supersede"):
+        operation = replace(operation, ends_at=_end_of(ledger, operation))
     core_id = _state(ledger, operation, restate)
     for value in sorted({source.value for source in operation.sources} - {STATED}):
         sources = [source for source in operation.sources if source.value == value]
-        if value == TARGET_STATED and operation.kind in ("supersede", "attach"):
+        if value == TARGET_STATED and operation.kind in ("supersede", "attach", "retire"):
             _add_evidence(ledger, str(operation.target_id), sources, operation.id)
         else:
             _create(ledger, operation, sources[0].quote, sources, successor=core_id)
-    ledger.update("operations", operation.id, core_id=core_id)
+    if operation.kind == "supersede" and operation.extra.get(CARRIED):
+        _carry_evidence(ledger, core_id, operation)
+    ledger.update("operations", operation.id, core_id=core_id, ends_at=operation.ends_at)
+    reckon_end(ledger, core_id)
+    if ledger.value("SELECT status = 'current' AND ends_at <= ? FROM cores WHERE id = ?", now(), core_id):
+        end(ledger, core_id)
     drafts.hand_over_conflicts(ledger, operation.id, core_id)
-    entries.settle(ledger, (source.entry_id for source in operation.sources))
+    retracted = f"It retracted core {ids.short(core_id)}." if operation.kind == "retire" else None
+    entries.settle(ledger, (source.entry_id for source in operation.sources), declined=retracted)
     return drafts.operation(ledger, operation.id)

@@ -4,7 +4,7 @@ from ...base.errors import Refused
 from ..records import STATED, Core, Operation, cores, drafts
 from ..store import ids
 from ..store.ledger import AMONG, Ledger
-from . import effects, verdicts
+from . import effects, endings, verdicts
 
 
 def _refuse_if_built_on(ledger: Ledger, operation: Operation, core_ids: list[str], *, evidence_too: bool) -> None:
@@ -42,13 +42,18 @@ def _restore_wording(ledger: Ledger, operation: Operation) -> bool:
 def _keep_shared_evidence(ledger: Ledger, core_id: str, undone_id: str) -> None:
     """An entry is a core's evidence only once, though several approved operations may have cited it."""
     ledger.run(
-        "INSERT OR IGNORE INTO evidence SELECT core_id, entry_id, quote, operation_id FROM operations "
+        "INSERT OR IGNORE INTO evidence (core_id, entry_id, quote, operation_id) "
+        "SELECT core_id, entry_id, quote, operation_id FROM operations "
         "JOIN sources ON operation_id = id WHERE core_id = ? AND id != ? AND status = 'approved' AND value = ? "
         "AND kind != 'retire' AND core_id IN (SELECT id FROM cores) ORDER BY applied",
         core_id,
         undone_id,
         STATED,
     )
+
+
+def _ran_out(core: Core) -> bool:
+    return bool(core.ends_at and core.superseded_at and core.ends_at <= core.superseded_at)
 
 
 def undo(ledger: Ledger, operation_id: str) -> Operation:
@@ -61,7 +66,7 @@ def undo(ledger: Ledger, operation_id: str) -> Operation:
         if not touched or touched[0].scope != operation.scope:
             raise Refused(f"The core of {ids.short(operation_id)} has since been forgotten or moved.")
         _refuse_if_built_on(ledger, operation, created, evidence_too=True)
-        if touched[0].id in created and touched[0].status == "superseded":
+        if touched[0].id in created and touched[0].status == "superseded" and not _ran_out(touched[0]):
             # Only a purged operation leaves no trace, and undoing this one would revive an older value still.
             raise Refused(f"The core of {ids.short(operation_id)} was superseded by one that has been purged.")
         _restore_wording(ledger, operation)
@@ -76,7 +81,10 @@ def undo(ledger: Ledger, operation_id: str) -> Operation:
         for core_id in set(supported):
             _keep_shared_evidence(ledger, core_id, operation_id)
             effects.retime(ledger, core_id)
-        return verdicts.close(ledger, operation, "undone", "Its operation was undone.")
+        undone = verdicts.close(ledger, operation, "undone", "Its operation was undone.")
+        effects.reckon_end(ledger, str(operation.core_id))
+        endings.end_due(ledger)
+        return undone
 
 
 def undo_rewording(ledger: Ledger, core_id: str, operation_id: str | None = None) -> Core:

@@ -110,7 +110,8 @@ def approve(
         if note := admit_optional(note, "note"):
             ledger.update("operations", operation_id, note=note)
         approved = effects.apply(ledger, operation, by=by, restate=restate is not False)
-        entries.settle(ledger, (source.entry_id for source in drafted.sources))
+        still_cited = {source.entry_id for source in approved.sources}
+        entries.settle(ledger, {source.entry_id for source in drafted.sources} - still_cited)
         briefs.use_up(ledger)
         _say_what_stays(ledger, drafted, approved)
         return approved

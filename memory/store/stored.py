@@ -15,11 +15,11 @@ _PLACES = (
     ("earlier wording", "wordings", "core_id", "content"),
     ("brief", "briefs", "id", "summary promote_hints noise_hints completed_intents"),
     ("draft", "drafts", "id", "id summary source extra"),
-    ("operation", "operations", "id", "content restated topic paths rationale critique note warnings extra"),
+    ("operation", "operations", "id", "content restated topic paths rationale critique note warnings dropped extra"),
     ("skill", "skills", "id", "name content"),
     ("tombstone", "tombstones", "id", "reason"),
 )
-_JSON = ("extra", "promote_hints", "noise_hints", "completed_intents", "warnings")
+_JSON = ("extra", "promote_hints", "noise_hints", "completed_intents", "warnings", "dropped")
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ...api import Core, InvalidInput
+from ...api import Core, InvalidInput, noting
+from ...base.times import parse_end
 from ...memory.records import entries, intents, listings
 from ..access import Access, tiers_of
 from ..seren import bodies, draft_rows, verdicts, writing
@@ -103,19 +104,25 @@ class Tools:
         content: Annotated[str, Field(description="One fact, in a sentence that stands alone.")],
         topic: Topic = None,
         keep: Annotated[list[str] | None, Field(description="Leave out: files cannot be attached.")] = None,
+        replaces: Annotated[str | None, Field(description="The id of the `long` fact that this changes.")] = None,
+        until: Annotated[
+            str | None, Field(description='When it stops holding: an ISO 8601 date or time, or a span such as "2w".')
+        ] = None,
         scope: WritingScope = None,
         project: Project = None,
     ) -> Json:
         """Write a short-term note. Call it as soon as you learn something that a later session will need: a decision,
         a convention, a preference, a correction, a fix that was hard to find. One fact a call, with its exact names and
-        numbers: "Billing tests need TZ=UTC", not "fixed the tests". If a fact has changed, write the new one. Leave out
-        progress reports, secrets and what you have just recalled. Tonight's sleep drafts notes for review.
+        numbers: "Billing tests need TZ=UTC", not "fixed the tests". If a fact has changed, write it as it now stands,
+        and give the old one's id from recall as `replaces`. If it holds only for a time (a freeze, a workaround, an
+        absence), give `until`, and it will leave memory by itself. Leave out progress reports, secrets and what you
+        have just recalled. Tonight's sleep drafts notes for review.
         """
         if keep:
             raise InvalidInput("Files cannot be attached; say in the note where the file is, and leave `keep` out.")
-        entry = writing.add_entry(
-            self._access, bodies.Short(content=content, topic=topic, scope=scope, project=project)
-        )
+        body = bodies.Short(content=content, topic=topic, scope=scope, project=project)
+        core = noting.replaced_core(self._access.workspace, self._access.find(replaces, "core")) if replaces else None
+        entry = writing.add_entry(self._access, body, replaces=core, until=parse_end(until) if until else None)
         echo = entry.reason and f"{entry.reason} If you have confirmed it afresh, write what you saw."
         return {"ok": True, "id": entry.id, "tier": "short", "note": echo}
 
@@ -238,7 +245,7 @@ class Tools:
 
     def promote_memory_now(self, short_id: str) -> Json:
         """Move a short-term note to long-term memory at once, in its own words and with no review. Call it only when
-        the user asks for something to be remembered for good. It replaces no older fact.
+        the user asks for something to be remembered for good. It replaces only a fact that the note named.
         """
         entry, core = self._access.promote(short_id)
         return {"ok": True, "long_term_id": core.id, "removed_short_id": entry.id}

@@ -1,9 +1,10 @@
 """What a caller adds by day: entries, intents and briefs."""
 
 import json
+from datetime import datetime
 from typing import Any
 
-from ...api import Entry, Intent, InvalidInput, NotFound
+from ...api import Core, Entry, Intent, InvalidInput, NotFound
 from ...base.text.terms import equivalent
 from ...base.times import now, parse_future, parse_time
 from ...memory.records import Proposal, Source, briefs, drafts, entries, intents
@@ -50,20 +51,25 @@ def _echoed(access: Access, content: str, scope: str) -> str | None:
     return next((record.id for record in quoted if record.scope == scope or ":" not in record.scope), None)
 
 
-def add_entry(access: Access, body: bodies.Short) -> Entry:
+def add_entry(
+    access: Access, body: bodies.Short, *, replaces: Core | None = None, until: datetime | None = None
+) -> Entry:
     """An echo is kept, so that no write is lost, but no sleep takes it up."""
     ledger = access.ledger
     note = Note(
         content=body.content,
-        scope=access.writing(body),
+        scope=replaces.scope if replaces and not body.scope else access.writing(body),
+        paths=replaces.paths if replaces else None,
         topic=body.topic,
         pinned=body.pinned,
         observed_at=None if body.ts is None else parse_time(body.ts).astimezone(),
         id=body.id,
         source=body.source,
         extra=admit_extra(body.extra),
+        replaces_id=replaces.id if replaces else None,
+        ends_at=until,
     )
-    echoed = _echoed(access, note.content, note.scope)
+    echoed = None if replaces or until else _echoed(access, note.content, note.scope)
     with ledger.transaction():
         if access.is_repeat(body.id, "entry"):
             return entries.get(ledger, str(body.id))

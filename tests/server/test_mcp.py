@@ -138,8 +138,22 @@ def test_the_tools_have_serens_names_and_arguments(session, path, mode):
         "get_draft": "draft_id",
         "review_draft": "draft_id decisions note",
     }
-    tools, ours = session(Assistant.tools, path, mode=mode), ("scope", "project", "start")
+    tools, ours = session(Assistant.tools, path, mode=mode), ("scope", "project", "start", "replaces", "until")
     assert {n: " ".join(a for a in t.input_schema["properties"] if a not in ours) for n, t in tools.items()} == expected
+
+
+def test_a_note_can_say_what_it_replaces_and_until_when(session, home):
+    core = home.remember("Deploys go out on Tuesdays.", scope="user", paths="ops/**")
+
+    async def talk(ask):
+        assert "No core" in await ask.refused("remember", content="Deploys are frozen.", replaces="ffffffff")
+        assert "not a time" in await ask.refused("remember", content="Deploys are frozen.", until="soon")
+        await ask("remember", content="Deploys are frozen.", replaces=core.id, until="2031-03-01T12:00Z")
+
+    session(talk)
+    (entry,) = home.entries()
+    assert (entry.replaces_id, entry.scope, entry.paths) == (core.id, "user", "ops/**")
+    assert entry.ends_at.isoformat() == "2031-03-01T12:00:00+00:00"
 
 
 def test_the_life_of_a_note(session, home):
