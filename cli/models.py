@@ -25,7 +25,7 @@ def list_them(json: Json = False) -> None:
 
 @models.command()
 def pull(
-    name: Annotated[str, typer.Argument(help="standard, small, or helpers for use with your own GGUF.")] = "small",
+    name: Annotated[str, typer.Argument(help="small, medium, standard, or helpers for your own GGUF.")] = "small",
     json: Json = False,
 ) -> None:
     """Fetch a preset and its helpers, or verify and mend them."""

@@ -11,8 +11,7 @@ from ...base.paths import cache_folder
 class RemoteFile:
     path: str
     size: int
-    sha256: str | None
-    """None where it could not be pinned; the checksum that the hub states is used instead."""
+    sha256: str
 
     @property
     def name(self) -> str:
@@ -28,6 +27,9 @@ class Listed:
     licence: str
     files: tuple[RemoteFile, ...]
     converted_to: str | None = None
+    needs_bytes: int = 0
+    """The memory and cores below which `init` does not choose it."""
+    needs_cores: int = 1
 
     @property
     def folder(self) -> Path:
@@ -53,11 +55,37 @@ class Listed:
 
 STANDARD = Listed(
     "standard",
-    "drafts; recommended",
+    "drafts; not measured",
     "unsloth/Qwen3-4B-Instruct-2507-GGUF",
-    "main",
+    "a06e946bb6b655725eafa393f4a9745d460374c9",
     "Apache-2.0",
-    (RemoteFile("Qwen3-4B-Instruct-2507-Q4_K_M.gguf", 2_500_000_000, None),),
+    (
+        RemoteFile(
+            "Qwen3-4B-Instruct-2507-Q4_K_M.gguf",
+            2497281120,
+            "3605803b982cb64aead44f6c1b2ae36e3acdb41d8e46c8a94c6533bc4c67e597",
+        ),
+    ),
+)
+_SMOLLM2_TOKENIZER = (
+    RemoteFile("tokenizer.json", 2104556, "9ca9acddb6525a194ec8ac7a87f24fbba7232a9a15ffa1af0c1224fcd888e47c"),
+    RemoteFile("tokenizer_config.json", 3764, "4ec77d44f62efeb38d7e044a1db318f6a939438425312dfa333b8382dbad98df"),
+)
+MEDIUM = Listed(
+    "medium",
+    "drafts; larger and slower",
+    "HuggingFaceTB/SmolLM2-1.7B-Instruct",
+    "31b70e2e869a7173562077fd711b654946d38674",
+    "Apache-2.0",
+    (
+        RemoteFile("config.json", 908, "994f50b16abb4ae00880baefe03c10260b5bd608d2bf586f7056ca05a534feea"),
+        *_SMOLLM2_TOKENIZER,
+        RemoteFile("model.safetensors", 3422777952, "f55217be716b6a997b97b9d8d7eb6fad02e00858f5010ec24f64603c3a98a0e8"),
+    ),
+    converted_to="SmolLM2-1.7B-Instruct-Q8_0.gguf",
+    # A machine sold with 8 GB reports a little less.
+    needs_bytes=7 * 2**30,
+    needs_cores=4,
 )
 SMALL = Listed(
     "small",
@@ -67,8 +95,7 @@ SMALL = Listed(
     "Apache-2.0",
     (
         RemoteFile("config.json", 846, "224f72354f10d617a359cc82ad15a3c96e866b9b2ffadb81997eeea9e88e22ee"),
-        RemoteFile("tokenizer.json", 2104556, "9ca9acddb6525a194ec8ac7a87f24fbba7232a9a15ffa1af0c1224fcd888e47c"),
-        RemoteFile("tokenizer_config.json", 3764, "4ec77d44f62efeb38d7e044a1db318f6a939438425312dfa333b8382dbad98df"),
+        *_SMOLLM2_TOKENIZER,
         RemoteFile("model.safetensors", 723674912, "e6bffe7435d7ddc10fd3b9a9efd429dafbacb1cb17015fb5562664e7532bf86e"),
     ),
     converted_to="SmolLM2-360M-Instruct-Q8_0.gguf",
@@ -96,7 +123,10 @@ SECOND_OPINION = Listed(
     ),
 )
 
-PRESETS = {preset.name: preset for preset in (STANDARD, SMALL)}
-"""Best first."""
+MEASURED = (SMALL, MEDIUM)
+"""The presets that `init` chooses among, the one that gave the best memory first."""
+
+PRESETS = {preset.name: preset for preset in (*MEASURED, STANDARD)}
+"""With no model named, the first of these that is on disk is used."""
 
 CATALOGUE = PRESETS | {helper.name: helper for helper in (EMBEDDER, SECOND_OPINION)}

@@ -1,19 +1,39 @@
-"""Fetching one file: resumed if it was interrupted, and in place only once its checksum matches."""
+"""Fetching one file through huggingface_hub: resumed if it was interrupted, and in place once its checksum matches."""
 
 import hashlib
-import re
+import os
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-
-import httpx
+from typing import Any, Self
 
 from ...base.errors import ModelError
 from ...base.progress import Progress
+from .catalogue import Listed, RemoteFile
 
-_TRIES = 3
+# A busy or broken hub may answer otherwise in a minute. These statuses will not change.
+_REFUSALS = (401, 403, 404, 410, 451)
 
 
 class DownloadRefused(ModelError):
     """The hub answered, and the answer was no."""
+
+
+class _Bar:
+    """As much of a tqdm bar as a download uses."""
+
+    def __init__(self, report: Callable[[int], None], *, initial: int, **_: object) -> None:
+        self._report, self._done = report, initial
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        pass
+
+    def update(self, count: int) -> None:
+        self._done += count
+        self._report(self._done)
 
 
 def sha256_of(path: Path) -> str:
@@ -21,43 +41,33 @@ def sha256_of(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _stated_checksum(response: httpx.Response) -> str | None:
-    """Hugging Face gives a large file's SHA-256 as the ETag of its first answer."""
-    first = (*response.history, response)[0]
-    tag = (first.headers.get("x-linked-etag") or first.headers.get("etag", "")).strip('"')
-    return tag if re.fullmatch("[0-9a-f]{64}", tag) else None
+def _fetch_the_rest(model: Listed, file: RemoteFile, part: Path, progress: Progress) -> None:
+    """`hf_hub_download` would start a cut file afresh, refuse a plain mirror and send the user's token."""
+    # The library reads both when it is first imported. A mirror may take minutes over a file that it lacks.
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    os.environ.setdefault("HF_HUB_DOWNLOAD_TIMEOUT", "300")
+    from huggingface_hub.file_download import http_get
+
+    bar: Any = partial(_Bar, lambda done: progress(f"fetching {model.name}/{file.name}", done, file.size))
+    with part.open("ab") as target:
+        http_get(model.url(file), target, resume_size=target.tell(), expected_size=file.size, tqdm_class=bar)
 
 
-def _continue(url: str, partial: Path, progress: Progress) -> str | None:
-    have = partial.stat().st_size if partial.exists() else 0
-    headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={have}-"} if have else {})
-    with httpx.stream("GET", url, headers=headers, follow_redirects=True, timeout=300) as response:
-        if response.status_code == httpx.codes.REQUESTED_RANGE_NOT_SATISFIABLE:
-            return _stated_checksum(response)
-        if response.is_client_error:
-            raise DownloadRefused(f"The download of {url} was refused (HTTP {response.status_code}).")
-        response.raise_for_status()
-        if response.status_code != httpx.codes.PARTIAL_CONTENT:
-            have = 0
-        total = have + int(response.headers.get("content-length", 0))
-        with partial.open("ab" if have else "wb") as file:
-            for chunk in response.iter_bytes():
-                have += file.write(chunk)
-                progress(f"fetching {partial.parent.name}/{partial.stem}", have, max(have, total))
-        return _stated_checksum(response)
+def download(model: Listed, file: RemoteFile, progress: Progress) -> None:
+    import httpx2
 
-
-def download(url: str, target: Path, sha256: str | None, progress: Progress) -> None:
-    partial = target.with_name(target.name + ".part")
-    for tries_left in reversed(range(_TRIES)):
-        try:
-            stated = _continue(url, partial, progress)
-            break
-        except httpx.HTTPError as error:
-            if not tries_left:
-                reason = str(error).partition("\n")[0] or type(error).__name__
-                raise ModelError(f"Could not fetch {url} ({reason}); run the command again to resume.") from error
-    if sha256_of(partial) != (sha256 or stated):
-        partial.unlink()
+    url, part = model.url(file), model.folder / f"{file.name}.part"
+    if part.exists() and part.stat().st_size > file.size:
+        part.unlink()
+    try:
+        _fetch_the_rest(model, file, part, progress)
+    except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ValueError) as error:
+        status = getattr(getattr(error, "response", None), "status_code", None)
+        if status in _REFUSALS:
+            raise DownloadRefused(f"The download of {url} was refused (HTTP {status}).") from error
+        reason = f"HTTP {status}" if status else str(error).partition("\n")[0] or type(error).__name__
+        raise ModelError(f"Could not fetch {url} ({reason}); run the command again to resume.") from error
+    if sha256_of(part) != file.sha256:
+        part.unlink()
         raise ModelError(f"The file from {url} does not match its checksum, so it was discarded; try again.")
-    partial.replace(target)
+    part.replace(model.folder / file.name)

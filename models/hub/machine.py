@@ -4,11 +4,7 @@ import os
 
 import psutil
 
-from .catalogue import SMALL, STANDARD, Listed
-
-# A machine sold with 12 GB reports a little less.
-_STANDARD_NEEDS_BYTES = 11 * 2**30
-_STANDARD_NEEDS_CORES = 4
+from .catalogue import MEASURED, SMALL, Listed
 
 
 def default_threads() -> int:
@@ -18,5 +14,6 @@ def default_threads() -> int:
 
 
 def suitable_preset() -> Listed:
-    roomy = psutil.virtual_memory().total >= _STANDARD_NEEDS_BYTES
-    return STANDARD if roomy and default_threads() >= _STANDARD_NEEDS_CORES else SMALL
+    """The best measured preset that this machine can run in a night."""
+    memory, cores = psutil.virtual_memory().total, default_threads()
+    return next((each for each in MEASURED if each.needs_bytes <= memory and each.needs_cores <= cores), SMALL)

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from ...base.errors import ModelError
 from ...base.files import replacing, write_text
 from ...base.progress import Progress
 from .catalogue import PRESETS, SMALL, Listed
@@ -19,12 +18,12 @@ def _has(path: Path, sha256: str | None) -> bool:
 
 
 def is_intact(model: Listed) -> bool:
-    """Whether each file has its pinned checksum or, lacking one, the one it had when pulled."""
+    """Whether each file has its pinned checksum or, if it was converted, the one it had then."""
     try:
         checksums = dict(json.loads((model.folder / _CHECKSUMS).read_text(encoding="utf-8")))
     except (OSError, ValueError):
         checksums = {}
-    checksums |= {file.name: file.sha256 for file in model.files if file.sha256}
+    checksums |= {file.name: file.sha256 for file in model.files}
     return all(_has(path, checksums.get(path.name)) for path in model.installed_files)
 
 
@@ -44,9 +43,9 @@ def pull(model: Listed, progress: Progress) -> None:
         for file in model.files:
             if not _has(model.folder / file.name, file.sha256):
                 try:
-                    download(model.url(file), model.folder / file.name, file.sha256, progress)
+                    download(model, file, progress)
                 except DownloadRefused as error:
-                    raise ModelError(f"{error} {_alternatives(model)}") from error
+                    raise DownloadRefused(f"{error} {_alternatives(model)}") from error
         if model.converted_to:
             from .convert import convert_llama
 
