@@ -53,7 +53,8 @@ def test_the_same_note_however_it_was_saved(load, name):
 @pytest.mark.parametrize(
     ("page", "text"),
     [
-        ("cp1252", "Ação não é válida"), ("cp1252", "It’s 5 °C and £5"), ("cp1252", "Größe prüfen, café, niño"),
+        ("cp1252", "Ação não é válida"), ("cp1252", "It’s 5 °C, and the plan costs £5 a month."),
+        ("cp1252", "Größe prüfen, café, niño"),
         ("cp1250", "Zażółć gęślą jaźń"), ("cp1250", "Příliš žluťoučký kůň"), ("cp1254", "Değişiklikleri gönder"),
         ("cp1251", "Используйте pnpm в веб-приложении."), ("cp932", "ウェブアプリではpnpmを使う。"),
     ],
@@ -61,6 +62,12 @@ def test_the_same_note_however_it_was_saved(load, name):
 def test_a_code_page_is_detected_and_named(load, page, text):
     done = load("notes.txt", text.encode(page))
     assert ([entry.content for entry in done.entries], page in done.err) == ([text], True)
+
+
+def test_a_file_too_short_to_judge_is_read_with_a_warning_or_as_told(load):
+    raw = "It’s 5 °C and £5".encode("cp1252")
+    assert "--encoding names another" in load("notes.txt", raw, "--dry-run").err
+    assert load("notes.txt", raw, "--encoding", "cp1252").entries[0].content == "It’s 5 °C and £5"
 
 
 def test_a_named_encoding_is_obeyed(load):
@@ -99,6 +106,7 @@ MALFORMED = [
     ("a.csv", "a,b\nc,d\n", "line 1: No header"),
     ("a.csv", b"PK\x03\x04\x14\x00", "is not a text file"),
     ("a.txt", "Größe\nZoë\n".encode() + b"\xff", "line 3: It is not valid utf-8"),
+    ("a.txt", "Don’t push to the main branch.\n".encode() * 30 + b"\xff", "line 31: It is not valid utf-8"),
     ("a.md", "Fine.\n\n" + ">" * 200 + " deep", "line 3: It is nested"),
     ("a.txt", "a\n" * 1_000_001, "over the limit of 1,000,000 lines"),
     ("a.md", "Fine.\n\n" + "a" * 200_000, "line 3: The note is over the limit"),
