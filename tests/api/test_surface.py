@@ -1,9 +1,14 @@
 """What is offered here is promised to every later release: add to the pinned lists, and never take from them."""
 
+import ast
 import inspect
+import re
 import runpy
-from dataclasses import fields
+from dataclasses import fields, is_dataclass
 from pathlib import Path
+from typing import get_args, get_type_hints
+
+import pytest
 
 from nightcap import api
 
@@ -18,22 +23,54 @@ def test_all_is_pinned():
     ]
 
 
+def methods():
+    return {name: each for name, each in inspect.getmembers(api.Nightcap, inspect.isfunction) if name[0] != "_"}
+
+
+def annotations(owner):
+    """With the names that its module imports only for type checkers."""
+    module = inspect.getmodule(owner)
+    names = dict(vars(module))
+    for node in ast.parse(inspect.getsource(module)).body:
+        if isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING":
+            exec(ast.unparse(node.body), names)
+    return get_type_hints(owner, names)
+
+
+def returned_types():
+    """Every record that a public function gives, or that such a record holds."""
+    functions = [*methods().values(), api.list_models, api.pull_model]
+    waiting = [annotations(function)["return"] for function in functions]
+    found = set()
+    while waiting:
+        kind = waiting.pop()
+        waiting += get_args(kind)
+        if is_dataclass(kind) and kind not in found:
+            found.add(kind)
+            waiting += annotations(kind).values()
+    return found
+
+
 def surface():
-    for name, method in inspect.getmembers(api.Nightcap, inspect.isfunction):
-        if not name.startswith("_"):
-            yield f"{name}: {' '.join(list(inspect.signature(method).parameters)[1:])}".strip()
-    for name in api.__all__:
-        if hasattr(record := getattr(api, name), "__dataclass_fields__"):
-            yield f"{name}: {' '.join(field.name for field in fields(record))}"
+    """Each method's parameters and each record's fields, by name."""
+    offered = {name: list(inspect.signature(method).parameters)[1:] for name, method in methods().items()}
+    for kind in sorted(returned_types(), key=lambda kind: kind.__name__):
+        assert kind.__name__ not in offered, "two records have this name"
+        offered[kind.__name__] = [field.name for field in fields(kind)]
+    return offered
 
 
-def test_methods_and_fields_are_pinned():
-    assert list(surface()) == (HERE / "surface.txt").read_text().splitlines()
+@pytest.mark.parametrize("file", ["surface.txt", "returned.txt"])
+def test_what_is_pinned_is_still_offered_in_the_same_order(file):
+    offered = surface()
+    for line in (HERE / file).read_text().splitlines():
+        name, _, pinned = line.partition(":")
+        assert [each for each in offered[name] if each in pinned.split()] == pinned.split(), name
 
 
 def test_every_method_is_in_the_manual():
     manual = (HERE.parents[1] / "docs" / "python.md").read_text(encoding="utf-8")
-    assert [name for line in surface() if f"`{(name := line.partition(':')[0])}`" not in manual] == []
+    assert [name for name in [*methods(), *api.__all__] if not re.search(f"`{name}[`(]", manual)] == []
 
 
 def test_the_command_reference_is_current():
