@@ -61,7 +61,8 @@ class ImportReport:
 def starts_whole_export(head: bytes) -> bool:
     first = head.decode(marked_encoding(head) or "utf-8", "ignore").lstrip().partition("\n")[0]
     try:
-        return isinstance(read := json.loads(first), dict) and MARK in read
+        read = json.loads(first)
+        return isinstance(read, dict) and MARK in read
     except (ValueError, RecursionError):
         return False
 
@@ -104,7 +105,8 @@ class _Batch:
     def _take(self, name: str, line: int, note: Note, given_id: str | None) -> None:
         if given_id and not ids.kind_of(self.ledger, given_id.encode(errors="replace").decode()):
             admission.admit(given_id, "id")
-        if earlier := self.notes.get(str(note.id)):
+        earlier = self.notes.get(str(note.id))
+        if earlier:
             if earlier[2].content != note.content:
                 raise InvalidInput(f"The id {note.id} is already that of {earlier[0]}, line {earlier[1]}.")
             self.known += 1
@@ -197,7 +199,8 @@ def import_notes(
 def _place(workspace: Workspace, scope: str | None, dry_run: bool) -> str:
     """A dry run must not give a checkout its id, as a write does."""
     if dry_run and scope in (None, "project"):
-        if project := scopes.find_project(workspace.ledger, workspace.project, create=False):
+        project = scopes.find_project(workspace.ledger, workspace.project, create=False)
+        if project:
             return project.scope
         folder = Path(workspace.project or ".").resolve()
         if any((root / ".git").exists() for root in (folder, *folder.parents)):

@@ -42,7 +42,8 @@ def _conversation(text: str, name: str) -> Conversation:
     from ..pipeline.archivist import logs
 
     found = logs.read(text, name)
-    if damaged := found.damaged_lines:
+    damaged = found.damaged_lines
+    if damaged:
         listed = ", ".join(map(str, damaged[:5])) + " and more" * (len(damaged) > 5)
         _log.warning("%s: passed over what is not valid JSON, at line %s.", name, listed)
     return found

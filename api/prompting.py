@@ -41,10 +41,12 @@ def copy_templates(workspace: Workspace, folder: PathLike, names: Sequence[str])
     from ..prompts.loader import Prompts
 
     bundled = Prompts().files
-    if unknown := [name for name in names if name not in bundled]:
+    unknown = [name for name in names if name not in bundled]
+    if unknown:
         raise InvalidInput(f"There is no template called {unknown[0]!r}; choose among {', '.join(bundled)}.")
     copies = {name: Path(folder).expanduser() / bundled[name].path.name for name in names or bundled}
-    if taken := [path for path in copies.values() if path.exists()]:
+    taken = [path for path in copies.values() if path.exists()]
+    if taken:
         raise Refused(f"{taken[0]} exists already; remove it, or copy into another folder.")
     for name, path in copies.items():
         write_text(path, bundled[name].text)

@@ -37,7 +37,8 @@ class Story:
 
 
 def _entry_summary(entry: Entry, operations: Sequence[Operation], supported: Sequence[Core]) -> str:
-    if waiting := [ids.short(op.id) for op in operations if op.status == "pending" or op.awaits_redraft]:
+    waiting = [ids.short(op.id) for op in operations if op.status == "pending" or op.awaits_redraft]
+    if waiting:
         return f"It is held by operation {', '.join(waiting)}, which is still open."
     if supported:
         return f"It is evidence for core {', '.join(ids.short(core.id) for core in supported)}."

@@ -77,7 +77,8 @@ def _checked(setting: Field[Any], given: object, origin: str) -> object:
     if "range" in setting.metadata:
         low, high = setting.metadata["range"]
         wanted, good = f"{wanted} from {low} to {high}", good and low <= value <= high
-    if choices := setting.metadata.get("choices"):
+    choices = setting.metadata.get("choices")
+    if choices:
         wanted = f"{'any' if kind is tuple else 'one'} of {', '.join(choices)}"
         good = good and all(item in choices for item in (value if kind is tuple else [value]))
     if not good:

@@ -85,7 +85,8 @@ def _parsed(text: str, order: DateOrder | None) -> datetime:
         raise ValueError("It is too long.")
     if re.fullmatch(r"(?:19|20)\d{6}(?:\d{4}|\d{6})?", text):
         return datetime.fromisoformat(f"{text[:8]}T{text[8:] or '00'}")
-    if number := re.fullmatch(r"(\d+(?:[.,]\d+)?)|/Date\((\d+)(?:[+-]\d{4})?\)/", text):
+    number = re.fullmatch(r"(\d+(?:[.,]\d+)?)|/Date\((\d+)(?:[+-]\d{4})?\)/", text)
+    if number:
         return _from_number(float((number[1] or number[2]).replace(",", ".")))
     try:
         return datetime.fromisoformat(text)
@@ -108,7 +109,8 @@ def parse_time(given: str | float, order: DateOrder | None = None) -> datetime:
 
 def parse_future(given: str) -> datetime:
     """A time, or a span from now such as 3d."""
-    if span := re.fullmatch(r"(\d{1,5})\s*([mhdw])", given.strip()):
+    span = re.fullmatch(r"(\d{1,5})\s*([mhdw])", given.strip())
+    if span:
         return now() + timedelta(**{_UNITS[span[2]]: int(span[1])})
     return parse_time(given)
 

@@ -87,5 +87,6 @@ def doctor(
         say((f"{finding.status:<9}", _COLOURS[finding.status]), f"{finding.check:<11}{finding.detail}")
         if finding.mend:
             say(f"{'':<9}", (f"{'mend':<11}{finding.mend}", "bold"))
-    if problems := sum(finding.status == "problem" for finding in findings):
+    problems = sum(finding.status == "problem" for finding in findings)
+    if problems:
         raise Refused(f"The doctor found {count(problems, 'problem')}.")

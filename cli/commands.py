@@ -77,6 +77,7 @@ def needed_for(arguments: Sequence[str]) -> typer.Typer:
     """As much of `whole` as these arguments reach."""
     first = arguments[0] if arguments else ""
     commands = _registered([_RUN_BY_HOOKS[first]] if first in _RUN_BY_HOOKS else _MODULES)
-    if named := [command for command in commands if _name(command) == first]:
+    named = [command for command in commands if _name(command) == first]
+    if named:
         return _with(map(_runnable, named), groups=False)
     return _with(map(_listed, commands)) if list(arguments) in (["--help"], ["-h"]) else whole()

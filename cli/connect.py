@@ -69,5 +69,6 @@ def connect(
     if locked:
         asks = catalogue.CLIENTS[client.value].asks_for_token
         tell("The client asks for the token once." if asks else "Start the client with the token in NIGHTCAP_TOKEN.")
-    if hook and (folders := catalogue.moved_folders()):
+    folders = catalogue.moved_folders()
+    if hook and folders:
         tell(f"A hook has the client's environment, so start the client with {' and '.join(folders)} set as here.")

@@ -74,7 +74,8 @@ def _export_everything(to: Path | None, wants_json: bool) -> None:
             rows = home.export_all(to)
             return report({"path": to, "rows": rows}, wants_json, f"Wrote {count(rows, 'row')} to {to}.")
         with tempfile.TemporaryDirectory(prefix="nightcap-") as folder:
-            home.export_all(scratch := Path(folder, "home.jsonl"))
+            scratch = Path(folder, "home.jsonl")
+            home.export_all(scratch)
             with scratch.open("rb") as file:
                 shutil.copyfileobj(file, sys.stdout.buffer)
 

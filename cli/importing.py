@@ -90,7 +90,8 @@ def import_notes(
             _restore(home, file, dry_run, json)
             return
         run = partial(home.import_notes, sys.stdin.buffer if from_stdin else file, scope=scope, **options)
-        if consent := current_consent():
+        consent = current_consent()
+        if consent:
             if not (file.is_file() or file.is_dir()):
                 raise Refused("--override reads the notes twice, so they must be in a file or a folder.")
             run(dry_run=True)

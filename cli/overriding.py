@@ -32,7 +32,7 @@ def _at_terminal() -> bool:
 
 @dataclass
 class Consent:
-    """What the person has said about each text that the door was shown."""
+    """What the person has said about each text that the scanner was shown."""
 
     allowed: set[str] = field(default_factory=set)
     _seen: dict[str, None] = field(default_factory=dict)
@@ -47,7 +47,8 @@ class Consent:
         before = len(self.allowed)
         for text in [text for text in self._seen if text not in self._asked]:
             self._asked.add(text)
-            if found := findings(text):
+            found = findings(text)
+            if found:
                 tell(f"\n{masked(text)}\n")
                 for finding in found:
                     tell(f"The scanner found {finding.described(text)}.")

@@ -73,7 +73,8 @@ def search(
 
 
 def _quotation(record: Record) -> None:
-    if isinstance(record, Entry) and (quote := record.extra.get("quote")):
+    quote = record.extra.get("quote") if isinstance(record, Entry) else None
+    if quote:
         views.line("quotation", str(quote))
 
 

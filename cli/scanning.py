@@ -12,7 +12,8 @@ def scan(json: Json = False) -> None:
     """Recheck everything stored with the scanner. Exit 1 if it finds something."""
     with opened() as home:
         found = home.scan()
-        if found and (consent := current_consent()) and consent.ask():
+        consent = current_consent()
+        if found and consent and consent.ask():
             found = home.scan()
     if json:
         as_json(found)

@@ -104,7 +104,8 @@ def _usable(model: str | None) -> str | None:
     settings = load_settings(home_folder(), {"model": model})
     if model is None and loading.chosen_model(settings) is None:
         tell("No model is on disk, so every sleep will fail until you run `nightcap init`.")
-    elif model and (chat := loading.chat_model(settings)):
+    chat = loading.chat_model(settings) if model else None
+    if chat:
         chat.close()
     return model
 

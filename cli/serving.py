@@ -21,7 +21,8 @@ def _clock(given: str | None) -> str | None:
 
 def _check_model(home: Nightcap) -> None:
     """A mistyped model is found now and not at night. Nothing is loaded."""
-    if chat := loading.chat_model(home.workspace.settings):
+    chat = loading.chat_model(home.workspace.settings)
+    if chat:
         chat.close()
 
 

@@ -111,9 +111,8 @@ def sleep_summary(sleep: Sleep) -> str:
         ]
     known = {"gathered", "drafted", "operations", "left", "failed", "seconds"}
     known |= {"calls", "opinions", "tokens_read", "tokens_written"}
-    if others := [
-        f"{name.replace('_', ' ')}: {value}" for name, value in counts.items() if value and name not in known
-    ]:
+    others = [f"{name.replace('_', ' ')}: {value}" for name, value in counts.items() if value and name not in known]
+    if others:
         said.append(f"{'; '.join(others).capitalize()}.")
     if sleep.status == "stopped":
         said.append("Time ran out; the rest waits for the next sleep.")

@@ -102,14 +102,16 @@ class Access:
         return (kind, found) if found == name or (_OWN_PREFIX.fullmatch(name) and ids.short(found) != found) else None
 
     def find(self, name: str, *kinds: str) -> str:
-        if found := self.lookup(name, *kinds):
+        found = self.lookup(name, *kinds)
+        if found:
             return found[1]
         raise NotFound(f"No {' or '.join(kinds)} has that id.")
 
     def record(self, name: str, *kinds: str) -> Entry | Intent | Core:
         """What is flagged for purging, or has aged out, is not there."""
         self.workspace.end_what_is_due()
-        if found := self.lookup(name, *kinds):
+        found = self.lookup(name, *kinds)
+        if found:
             kind, record_id = found
             record = _READERS[kind](self.ledger, record_id)
             if record.content and not record.flagged:

@@ -109,7 +109,8 @@ class AuthMiddleware:
         if scope["type"] != "http":
             return await send({"type": "websocket.close"})
         request = Request(scope, receive)
-        if not (refusal := self._objection(scope["path"], request.headers)):
+        refusal = self._objection(scope["path"], request.headers)
+        if not refusal:
             try:
                 body = await self._body(request)
             except ClientDisconnect:

@@ -98,7 +98,8 @@ def _instructions(library: Path) -> tuple[str, ...]:
     if said.returncode:
         _log.warning("The llama-cpp-python wheel does not load here, so what it needs of a CPU is unknown.")
     used = re.findall(r"(\w+) = 1", said.stdout)
-    if rare := [name for name in _RARE if name in used]:
+    rare = [name for name in _RARE if name in used]
+    if rare:
         _log.warning("The llama-cpp-python wheel uses %s, which many CPUs lack.", ", ".join(rare))
     return tuple(flag for name, flag in (_COMMON | _RARE).items() if name in used)
 
@@ -113,7 +114,8 @@ def _libraries(library: Path) -> tuple[Path, ...]:
         if not _EVERYWHERE.fullmatch(name) and not Path(path).is_relative_to(library.parents[2])
     }
     packed = {name: path for name, path in outside.items() if name == _OPENMP and path.is_file()}
-    if others := sorted(outside.keys() - packed.keys()):
+    others = sorted(outside.keys() - packed.keys())
+    if others:
         _log.warning("The other machine must have %s, which the llama-cpp-python wheel uses.", ", ".join(others))
     return tuple(packed.values())
 
@@ -126,6 +128,7 @@ def needs(wheel: Path, scratch: Path) -> Needs:
     except zipfile.BadZipFile as error:
         raise InvalidInput(f"{wheel} is not a whole wheel; fetch or build it again.") from error
     for name in ("libllama.so", "libllama.dylib", "llama.dll"):
-        if (library := scratch.resolve() / "llama_cpp" / "lib" / name).is_file():
+        library = scratch.resolve() / "llama_cpp" / "lib" / name
+        if library.is_file():
             return Needs(_instructions(library), _libraries(library))
     return Needs((), ())

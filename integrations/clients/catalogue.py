@@ -73,7 +73,8 @@ def moved_folders() -> dict[str, str]:
 
 def stdio_server(client: Client) -> dict[str, Any]:
     command, *arguments = program()
-    environment = {"env": folders} if (folders := moved_folders()) else {}
+    folders = moved_folders()
+    environment = {"env": folders} if folders else {}
     return {"type": "stdio", "command": command, "args": [*arguments, "mcp"], **environment, **client.extra}
 
 

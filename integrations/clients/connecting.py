@@ -53,7 +53,8 @@ def _own_hooks(value: object, place: Place) -> Iterator[tuple[Place, dict[str, A
 
 
 def _expect(document: Document, place: Place, kind: type) -> None:
-    if not isinstance(found := document.get(place), kind) and (found is not None or not place):
+    found = document.get(place)
+    if not isinstance(found, kind) and (found is not None or not place):
         what = ".".join(map(str, place)) or "its top level"
         raise ValueError(f"{what} is not {'an object' if kind is dict else 'a list'}")
 

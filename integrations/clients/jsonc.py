@@ -40,7 +40,8 @@ def _key(text: str, at: int) -> tuple[str, int]:
     if not text.startswith('"', at):
         raise json.JSONDecodeError("Expecting a name in double quotes", text, at)
     key, at = json.JSONDecoder().raw_decode(text, at)
-    if not text.startswith(":", at := _skip(text, at)):
+    at = _skip(text, at)
+    if not text.startswith(":", at):
         raise json.JSONDecodeError("Expecting a colon", text, at)
     return key, _skip(text, at + 1)
 
@@ -78,7 +79,8 @@ class Document:
 
     def _read(self, text: str) -> None:
         self.text, self._root = text, _parse(text, _skip(text, 0))
-        if (end := _skip(text, self._root.end)) < len(text):
+        end = _skip(text, self._root.end)
+        if end < len(text):
             raise json.JSONDecodeError("Expecting nothing more", text, end)
 
     def _splice(self, *edits: tuple[int, int, str]) -> None:

@@ -19,10 +19,12 @@ def _nights(ledger: Ledger, home: Path, settings: Settings) -> Iterator[Finding]
     last = sleeps.latest(ledger)
     if last and last.status == "failed":
         yield Finding("sleep", "warning", f"The last one failed. {last.error}", "Run `nightcap sleep` again.")
-    if due := lateness.overdue(ledger, home):
+    due = lateness.overdue(ledger, home)
+    if due:
         mend = "Unless the machine was off, run `nightcap schedule status`; `nightcap sleep` makes up for it."
         yield Finding("schedule", "warning", f"The sleep due at {due:%Y-%m-%d %H:%M} has not run.", mend)
-    if settings.on_draft and (failure := ledger.meta(ON_DRAFT_FAILURE)):
+    failure = ledger.meta(ON_DRAFT_FAILURE)
+    if settings.on_draft and failure:
         yield Finding("on_draft", "warning", failure, "Run the command by hand to see why, and correct the setting.")
 
 

@@ -25,7 +25,8 @@ def folder(home: Path) -> Iterator[Finding]:
         yield Finding("home", "warning", f"Other users can look into {home}.", "Run `nightcap doctor --mend`.")
     else:
         yield Finding("home", "ok", f"It is {home}.")
-    if (free := shutil.disk_usage(home).free) < _LOW_BYTES:
+    free = shutil.disk_usage(home).free
+    if free < _LOW_BYTES:
         yield Finding("home", "warning", f"Only {free / 1e6:.0f} MB are free on its disk.", "Free some space.")
 
 

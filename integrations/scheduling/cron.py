@@ -47,7 +47,8 @@ class Cron(Scheduler):
 
     def remove(self, name: str) -> bool:
         table = _table() if shutil.which("crontab") else []
-        if (others := _without(name, table)) != table:
+        others = _without(name, table)
+        if others != table:
             demand("crontab", "-", stdin="".join(others))
         return others != table
 

@@ -15,7 +15,8 @@ COMMANDS: dict[Purpose, str] = {"sleep": "schedule", "serve": "service"}
 
 
 def parse_clock(text: str) -> time:
-    if match := re.fullmatch(r"([01]?[0-9]|2[0-3]):([0-5][0-9])", text.strip()):
+    match = re.fullmatch(r"([01]?[0-9]|2[0-3]):([0-5][0-9])", text.strip())
+    if match:
         return time(int(match[1]), int(match[2]))
     raise InvalidInput(f"{text!r} is not a time of day; write it like 03:00.")
 

@@ -76,7 +76,8 @@ def install(job: Job, scheduler: str) -> JobStatus:
     if earlier and (earlier.scheduler, earlier.job.name) != (scheduler, job.name) and _is_ours(earlier, job.home):
         _BY_NAME[earlier.scheduler].remove(earlier.job.name)
     variables = (f"NIGHTCAP_{setting.name.upper()}" for setting in fields(Settings))
-    if unseen := [name for name in variables if os.environ.get(name)]:
+    unseen = [name for name in variables if os.environ.get(name)]
+    if unseen:
         _log.warning("The job will not see %s; put what it needs in %s.", ", ".join(unseen), job.home / "settings.toml")
     return status(job.purpose, job.home)
 

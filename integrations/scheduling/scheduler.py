@@ -49,7 +49,8 @@ def complaint(answer: subprocess.CompletedProcess[bytes]) -> str:
 
 
 def demand(*command: str, stdin: str = "", otherwise: str = "") -> None:
-    if (answer := ask(*command, stdin=stdin)).returncode:
+    answer = ask(*command, stdin=stdin)
+    if answer.returncode:
         raise Refused(f"{complaint(answer)}{otherwise}.")
 
 

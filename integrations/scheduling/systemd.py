@@ -65,7 +65,8 @@ class Systemd(Scheduler):
             demand(*_SYSTEMCTL, "enable", _started_unit(job))
 
     def remove(self, name: str) -> bool:
-        units = [unit for kind in ("timer", "service") if (unit := _folder() / f"{name}.{kind}").exists()]
+        possible = [_folder() / f"{name}.{kind}" for kind in ("timer", "service")]
+        units = [unit for unit in possible if unit.exists()]
         if not units:
             return False
         # The files go even where systemd does not answer, which keeps the job from coming back at login.
@@ -76,10 +77,12 @@ class Systemd(Scheduler):
         return True
 
     def fault(self, job: Job) -> str | None:
-        if missing := [path for path in self.render(job) if not Path(path).exists()]:
+        missing = [path for path in self.render(job) if not Path(path).exists()]
+        if missing:
             return f"{missing[0]} is missing"
         for question in ("is-enabled", "is-active"):
-            if (answer := ask(*_SYSTEMCTL, question, _started_unit(job))).returncode:
+            answer = ask(*_SYSTEMCTL, question, _started_unit(job))
+            if answer.returncode:
                 state = answer.stdout.decode(errors="replace").strip()
                 return f"systemd says that {_started_unit(job)} is {state}" if state else complaint(answer)
         return None

@@ -92,6 +92,7 @@ class TaskScheduler(Scheduler):
 
     def fault(self, job: Job) -> str | None:
         # The XML is the one answer of schtasks that is the same in every language.
-        if (definition := _definition(job.name)) is None:
+        definition = _definition(job.name)
+        if definition is None:
             return f"Task Scheduler has no task {job.name}"
         return f"the task {job.name} is disabled" if re.search(rb"<Enabled>\s*false", definition) else None

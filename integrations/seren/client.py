@@ -56,7 +56,8 @@ def _segment(record_id: str) -> str:
 
 def _reason(response: httpx.Response) -> str:
     with suppress(ValueError, KeyError, TypeError):
-        if isinstance(detail := response.json()["detail"], str):
+        detail = response.json()["detail"]
+        if isinstance(detail, str):
             return f"HTTP {response.status_code}: {detail[:200]}"
     return f"HTTP {response.status_code}"
 

@@ -34,7 +34,10 @@ _log = logging.getLogger("nightcap")
 
 def _hold_siblings(drafted: list[Operation], held: dict[str, str]) -> list[Operation]:
     """The operations that can go. An approval uses up its entries, so those that share one go all or none."""
-    while blocked := [op for op in drafted if held.keys() & cited(op) and not held.keys() >= set(cited(op))]:
+    while True:
+        blocked = [op for op in drafted if held.keys() & cited(op) and not held.keys() >= set(cited(op))]
+        if not blocked:
+            break
         for operation in blocked:
             reason = next(held[entry_id] for entry_id in cited(operation) if entry_id in held)
             held |= dict.fromkeys(cited(operation), reason)
@@ -103,7 +106,8 @@ class _Run:
             ):
                 held |= dict.fromkeys(cited(operation), _WAITS)
         for operation in _hold_siblings(drafted, held):
-            if old := fresh.steps.get(operation.previous_id or ""):
+            old = fresh.steps.get(operation.previous_id or "")
+            if old:
                 critique = f"{RELEASED} new evidence arrived, so an operation in a new draft takes its place."
                 if self.server.deny(old.draft.id, old.operation.index, critique):
                     self.counts["taken_back"] += 1
@@ -122,7 +126,8 @@ class _Run:
             self.server.consume(brief_id, None)
         decisions = []
         for decision in done.decisions:
-            if reason := held.get(decision.entry_id):
+            reason = held.get(decision.entry_id)
+            if reason:
                 decision = replace(decision, outcome="left" if reason == _WAITS else "failed", reason=reason)
             elif decision.outcome == "drafted":
                 named = [operation.id for operation in posted[0].operations if decision.entry_id in cited(operation)]
@@ -140,9 +145,10 @@ class _Run:
         decisions += [Decision(entry_id=entry_id, outcome="failed", reason=why) for entry_id, why in refused.items()]
         store = Store(self.server)
         housekeeping.close_chains(self.server, store, self.counts)
-        # What the door refuses will never be drafted, so nothing is gained by keeping it.
+        # What the scanner refuses will never be drafted, so nothing is gained by keeping it.
         left = {d.entry_id for d in decisions if d.outcome == "left" and d.reason != _WAITS}.union(refused)
-        if undecided := housekeeping.tidy(self.server, store, left, self.counts):
+        undecided = housekeeping.tidy(self.server, store, left, self.counts)
+        if undecided:
             _log.warning("Nothing was aged out, because entry %s is old but not yet decided on.", undecided[0])
         outcomes = Counter(decision.outcome for decision in decisions)
         counts = {

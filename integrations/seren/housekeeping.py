@@ -14,10 +14,12 @@ _AGING_MARGIN_SECONDS = 600
 def open_up(server: Seren, counts: Counter[str]) -> Store:
     """Carry out forget flags, take back what can no longer be approved, and give the store as it then is."""
     store = Store(server)
-    if purged := server.tidy(purge=True).purged:
+    purged = server.tidy(purge=True).purged
+    if purged:
         counts["purged"] += len(purged)
         store = Store(server)
-    if outdated := list(store.outdated()):
+    outdated = list(store.outdated())
+    if outdated:
         for step, critique in outdated:
             counts["taken_back"] += server.deny(step.draft.id, step.operation.index, critique)
         store = Store(server)
@@ -37,7 +39,8 @@ def close_chains(server: Seren, store: Store, counts: Counter[str]) -> None:
         if not chain.is_open:
             close_chain(server, chain, counts)
     for brief in store.open_briefs:
-        if (used_by := store.chain_of_brief.get(brief.id)) and not used_by.is_open:
+        used_by = store.chain_of_brief.get(brief.id)
+        if used_by and not used_by.is_open:
             server.consume(brief.id, used_by.drafts[-1].id)
 
 

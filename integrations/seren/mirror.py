@@ -70,7 +70,8 @@ class Mirror:
         self.ledger.close()
 
     def _add_core(self, row: Row) -> None:
-        if content := admitted(row.content, "core"):
+        content = admitted(row.content, "core")
+        if content:
             evidence = [row, *self.store.satellites.get(row.id, [])]
             self.ledger.insert(
                 "cores",

@@ -182,5 +182,6 @@ class Store:
     def outdated(self) -> Iterator[tuple[Step, str]]:
         """The pending operations that should no longer be approved, each with the critique that takes it back."""
         for step in self.steps.values():
-            if step.standing == "pending" and (critique := self._objection(step)):
+            critique = self._objection(step) if step.standing == "pending" else None
+            if critique:
                 yield step, critique

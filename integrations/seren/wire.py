@@ -17,7 +17,8 @@ Item = TypeVar("Item")
 def moment(seconds: float | None) -> datetime:
     """In the local zone, so that "yesterday" in a note means the user's. Seren accepts times that cannot be."""
     with suppress(InvalidInput, OverflowError, ValueError, OSError):
-        if seconds and 1970 < (found := parse_time(seconds).astimezone()).year < 3000:
+        found = parse_time(seconds).astimezone() if seconds else None
+        if found and 1970 < found.year < 3000:
             return found
     return now().astimezone()
 

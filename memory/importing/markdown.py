@@ -166,9 +166,10 @@ def _blocks(text: str) -> list[Node]:
     # Past its own limit the parser drops text silently, so that limit lies beyond ours.
     parser = MarkdownIt("commonmark", {"maxNesting": 2 * MAX_DEPTH + 10}).enable("table").disable(["inline"])
     tokens = parser.parse(text)
-    if deep := next(
+    deep = next(
         (token for token in tokens if token.level > 2 * MAX_DEPTH and token.type != "inline" and token.map), None
-    ):
+    )
+    if deep:
         raise Malformed((deep.map or [0])[0] + 1, f"It is nested more than {MAX_DEPTH} deep.")
     return _without_our_own(Node(tokens).children)
 
@@ -192,7 +193,8 @@ def _without_our_own(blocks: list[Node]) -> list[Node]:
 
 def read(text: str) -> Iterator[Record]:
     text = text.replace("\u00a0", " ")
-    front = match[0] if (match := _FRONT_MATTER.match(text)) else ""
+    match = _FRONT_MATTER.match(text)
+    front = match[0] if match else ""
     sections: list[tuple[str | None, list[Node]]] = [(None, [])]
     for block in _blocks("\n" * front.count("\n") + text[len(front) :]):
         if block.type == "heading":

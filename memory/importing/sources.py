@@ -46,7 +46,8 @@ def files_in(folder: Path) -> list[Path]:
         folders[:] = sorted(name for name in folders if not _NOT_NOTES.fullmatch(name))
         found += [Path(root, name) for name in sorted(names) if not _NOT_NOTES.fullmatch(name)]
     readable = [path for path in found if path.suffix.lower() in _SUFFIXES and path.is_file()]
-    if others := len(found) - len(readable):
+    others = len(found) - len(readable)
+    if others:
         logging.getLogger("nightcap").warning("Files of other kinds in %s were passed over: %d.", folder, others)
     return readable
 
@@ -93,7 +94,8 @@ def _check_size(text: str, chosen: Format) -> None:
         raise Malformed(
             1, f"The file is over the limit for Markdown, {MAX_MARKDOWN_CHARACTERS:,} characters; split it."
         )
-    if long := re.search(rf"(?m)^.{{{MAX_CHARACTERS + 100}}}", text):
+    long = re.search(rf"(?m)^.{{{MAX_CHARACTERS + 100}}}", text)
+    if long:
         line = text.count("\n", 0, long.start()) + 1
         raise Malformed(line, f"The note is over the limit of {MAX_CHARACTERS:,} characters.")
 

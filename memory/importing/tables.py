@@ -106,7 +106,8 @@ def read(text: str) -> Iterator[Record]:
     if header is None:
         raise Malformed(1, "No header names the column of notes; call it content, text or note.")
     names, width = header.names, header.width
-    if twice := next((name for name in names if field_of(name) and names.count(name) > 1), None):
+    twice = next((name for name in names if field_of(name) and names.count(name) > 1), None)
+    if twice:
         raise Malformed(header.line, f"Two columns are called {twice}.")
     body = "".join(text.split("\n", header.line)[header.line :])
     for line, cells in _all_rows(body, header):

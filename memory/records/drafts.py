@@ -56,7 +56,10 @@ def pending(ledger: Ledger) -> list[Operation]:
 def earlier_attempts(ledger: Ledger, latest: Operation) -> list[Operation]:
     """What this operation was redrafted from, oldest first."""
     line = [latest]
-    while line[0].previous_id and (found := operations(ledger, "operations.id = ?", line[0].previous_id)):
+    while line[0].previous_id:
+        found = operations(ledger, "operations.id = ?", line[0].previous_id)
+        if not found:
+            break
         line.insert(0, found[0])
     return line[:-1]
 
@@ -105,7 +108,8 @@ def validate(ledger: Ledger, proposal: Proposal) -> None:
     if proposal.restated and kind != "attach":
         raise InvalidInput("Only an attach can restate its core.")
     cited = entries.by_ids(ledger, (source.entry_id for source in proposal.sources))
-    if gone := {s.entry_id for s in proposal.sources} - {e.id for e in cited if e.content and not e.flagged}:
+    gone = {s.entry_id for s in proposal.sources} - {e.id for e in cited if e.content and not e.flagged}
+    if gone:
         raise Refused(f"Entry {ids.short(min(gone))} has aged out or been forgotten, so nothing can rest on it.")
     aimed_at = [cores.current(ledger, i) for i in proposal.target_ids]
     scopes = {entry.scope for entry in cited} | {core.scope for core in aimed_at}
@@ -149,7 +153,8 @@ def defused(ledger: Ledger, proposal: Proposal) -> Proposal:
     changes: dict[str, Any] = {"dropped": dropped}
     if objections(proposal.content, allowed):
         quotes = [source.quote for source in proposal.sources if source.value == STATED]
-        if own := next((quote for quote in reversed(quotes) if not objections(quote, allowed)), None):
+        own = next((quote for quote in reversed(quotes) if not objections(quote, allowed)), None)
+        if own:
             changes |= {"content": own, "worded_by": "own words"}
             warnings += ("The scanner refused the drafted wording, so these are the entry's own words.",)
     if objections(proposal.restated or "", allowed):

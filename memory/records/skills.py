@@ -114,7 +114,8 @@ def sweep_files(ledger: Ledger) -> list[str]:
     for row in ledger.all(f"SELECT * FROM skill_files WHERE skill_id IS NULL OR skill_id IN ({_FORGOTTEN})"):
         path = Path(row["path"])
         try:
-            if (there := on_disk(path)) is not None and _digest(there) != row["digest"]:
+            there = on_disk(path)
+            if there is not None and _digest(there) != row["digest"]:
                 left.append(f"{path} was changed by hand, so it stays although its skill is gone; check it.")
             else:
                 path.unlink(missing_ok=True)

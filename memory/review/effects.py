@@ -149,7 +149,8 @@ def _state(ledger: Ledger, operation: Operation, restate: bool) -> str:
         return target
     if kind in ("attach", "reword"):
         _add_evidence(ledger, target, stating, operation.id)
-        if wording := operation.content if kind == "reword" else restate and operation.restated:
+        wording = operation.content if kind == "reword" else restate and operation.restated
+        if wording:
             _reword(ledger, target, wording, operation.id)
         return target
     if kind == "merge":

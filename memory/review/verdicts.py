@@ -107,7 +107,8 @@ def approve(
                     f"The rewording in {ids.short(operation_id)} would {harm}; approve it with --no-restate to "
                     "keep the core's words, or with --force."
                 )
-        if note := admit_optional(note, "note"):
+        note = admit_optional(note, "note")
+        if note:
             ledger.update("operations", operation_id, note=note)
         approved = effects.apply(ledger, operation, by=by, restate=restate is not False)
         still_cited = {source.entry_id for source in approved.sources}

@@ -1,4 +1,4 @@
-"""The one door through which any text enters the ledger."""
+"""The checks that every text passes before it enters the ledger."""
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
@@ -43,7 +43,8 @@ def admit(text: str, what: str, allowed: Allowed = ()) -> str:
         raise InvalidInput(f"The {what} is not valid Unicode at character {error.start + 1}.") from error
     if "\0" in text:
         raise InvalidInput(f"The {what} holds a NUL at character {text.index(chr(0)) + 1}.")
-    if found := objections(text, allowed):
+    found = objections(text, allowed)
+    if found:
         first_of_each = {finding.category: finding for finding in reversed(found)}
         named = "; ".join(each.described(text) for each in sorted(first_of_each.values(), key=lambda f: f.start))
         raise Unsafe(f"The scanner refused the {what}: {named}.")

@@ -69,7 +69,8 @@ def _message(message: Record, role: Role) -> Iterator[Turn]:
         yield _output(content, message.get("tool_call_id"))
         return
     for part in content if isinstance(content, list) else [content]:
-        kind = (block := _record(part)).get("type")
+        block = _record(part)
+        kind = block.get("type")
         if isinstance(part, str):
             yield Turn(role, part)
         elif kind in ("text", "input_text", "output_text"):
@@ -92,7 +93,8 @@ def _is_injected(record: Record) -> bool:
 
 
 def _claude(record: Record) -> Iterator[Turn]:
-    if attachment := _record(record.get("attachment")):
+    attachment = _record(record.get("attachment"))
+    if attachment:
         # What the user types while the assistant works is logged as an attachment.
         typed = attachment.get("type") == "queued_command" and attachment.get("commandMode", "prompt") == "prompt"
         if typed and not _is_injected(record) and not _is_injected(attachment):

@@ -33,7 +33,8 @@ def _label(line: str, drawn: bool) -> tuple[Role, str, str] | None:
     """The speaker, the label as written, and the rest of the line."""
     if drawn and (match := _DRAWN_LABEL.match(line)):
         return _DRAWN[match[1].strip()], "", line[match.end() :]
-    if match := _LABEL.match(line):
+    match = _LABEL.match(line)
+    if match:
         return next(role for role in _NAMES if match[role]), match[0], line[match.end() :]
     return None
 

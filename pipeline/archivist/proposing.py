@@ -40,7 +40,8 @@ def _is_safe(text: str) -> bool:
 def _title(asker: Asker | None, procedure: Procedure) -> str:
     request = sentences.sentences(procedure.request)[0].strip()[:200]
     said = f"{request if _is_safe(request) else ''} {procedure.purpose[-300:]}".strip() or procedure.steps[0][:300]
-    if goal := _GOAL.search(said):
+    goal = _GOAL.search(said)
+    if goal:
         return goal[1].strip()
     with suppress(PromptTooLong):
         reply = asker.write("skill", Title, _TITLE_TOKENS, (), purpose=said) if asker else ""
@@ -55,7 +56,8 @@ def _name(title: str, procedure: Procedure) -> str:
     """Lower-case ASCII words with single hyphens, as the format demands."""
     for source in (title, procedure.commands[-1], "procedure"):
         folded = unicodedata.normalize("NFKD", source).encode("ascii", "ignore").decode().lower()
-        if found := [word for word in re.findall(r"[a-z0-9]+", folded) if word not in ("a", "an", "the", "our")]:
+        found = [word for word in re.findall(r"[a-z0-9]+", folded) if word not in ("a", "an", "the", "our")]
+        if found:
             break
     return "-".join(found)[:_NAME_LENGTH].rstrip("-")
 
@@ -111,12 +113,14 @@ def _runs(steps: Sequence[Entry]) -> Iterator[list[Entry]]:
 def _in_entries(notes: Sequence[Entry]) -> Iterator[tuple[Procedure, list[Entry]]]:
     steps = []
     for entry in notes:
-        if whole := procedures.in_text(entry.content):
+        whole = procedures.in_text(entry.content)
+        if whole:
             yield whole, [entry]
         elif procedures.is_step(entry.content):
             steps.append(entry)
     for run in _runs(steps):
-        if joined := procedures.in_notes([entry.content for entry in run], run[0].topic):
+        joined = procedures.in_notes([entry.content for entry in run], run[0].topic)
+        if joined:
             yield joined, run
 
 

@@ -71,7 +71,8 @@ class McpServer(MCPServer[None]):
     ) -> CallToolResult | InputRequiredResult:
         # An editor's configuration can name its project once, as /mcp/?project=NAME.
         request = context.request_context.request if context else None
-        if request is not None and not arguments.get("project") and (project := request.query_params.get("project")):
+        project = request.query_params.get("project") if request is not None else None
+        if project and not arguments.get("project"):
             arguments = arguments | {"project": project}
         try:
             return await super().call_tool(name, arguments, context)

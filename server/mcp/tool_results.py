@@ -89,7 +89,8 @@ def draft_page(access: Access, draft_id: str, start: int) -> Json:
 
 def redraft_news(access: Access) -> str | None:
     background = access.background
-    if not (waiting := background.waiting()):
+    waiting = background.waiting()
+    if not waiting:
         return None
     if background.is_busy:
         return f"{waiting} being redrafted now; carry on, and call list_drafts again in a minute."
@@ -106,6 +107,7 @@ def refusals(access: Access, written: list[str]) -> str | None:
         for scope in dict.fromkeys(core.scope for core in found):
             file = budgets.fill(ledger, access.workspace.settings, scope)
             held = {core.id for core in file.holds}
-            if refused := tuple(core for core in found if core.scope == scope and core.id not in held):
+            refused = tuple(core for core in found if core.scope == scope and core.id not in held)
+            if refused:
                 said.append("".join(budgets.refusal(budgets.Overflow(file=file, refused=refused))))
     return "\n".join(said) or None

@@ -37,11 +37,11 @@ def protect(response: Response) -> None:
 def routes() -> APIRouter:
     router = APIRouter()
     # Read once, so that no request ever names a path on disk.
-    served = {
-        file.name: (file.read_bytes(), kind)
-        for file in (files(__package__) / "static").iterdir()
-        if (kind := _TYPES.get(PurePath(file.name).suffix))
-    }
+    served = {}
+    for file in (files(__package__) / "static").iterdir():
+        suffix = PurePath(file.name).suffix
+        if suffix in _TYPES:
+            served[file.name] = file.read_bytes(), _TYPES[suffix]
 
     @router.get("/viewer/static/{name}")
     async def static(name: str) -> Response:
