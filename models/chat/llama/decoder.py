@@ -14,9 +14,10 @@ from pydantic import BaseModel
 
 from ....base.errors import ModelError, PromptTooLong
 from ...boundary import Messages, Reply
-from .chat import chat_tokens, without_system_role
+from .chat import chat_tokens
 from .context import BATCH, Context, shared_length
 from .grammar import Grammar, opening
+from .template import ChatTemplate
 
 GUESSED_TOKENS = 11
 # A wrong guess costs its reading, so only this much of a likely reply is tried at once.
@@ -64,7 +65,7 @@ class Decoder:
         start, end = (
             self._text([token]) if token >= 0 else "" for token in (self._llama.token_bos(), self._llama.token_eos())
         )
-        self._formatter = Jinja2ChatFormatter(template, eos_token=end, bos_token=start)
+        self._template = ChatTemplate(Jinja2ChatFormatter(template, eos_token=end, bos_token=start))
         vocabulary = llama_cpp.llama_model_get_vocab(self._llama.model)
         assert vocabulary is not None
         self._vocabulary, self._context = vocabulary, Context(self._llama, fingerprint)
@@ -75,17 +76,8 @@ class Decoder:
     def _tokenize(self, text: str, special: bool = False) -> list[int]:
         return self._llama.tokenize(text.encode(), add_bos=False, special=special)
 
-    def _render(self, messages: Messages) -> str:
-        for chat in (messages, without_system_role(messages)):
-            try:
-                turns = [{"role": role, "content": text} for role, text in chat]
-                return self._formatter(messages=turns, enable_thinking=False).prompt  # type: ignore[arg-type]
-            except (TemplateError, ValueError) as error:
-                failure = error
-        raise ModelError(f"The model's chat template refused the prompt: {failure}")
-
     def _chat(self, messages: Messages) -> list[int]:
-        tokens, start = chat_tokens(messages, self._render, self._tokenize), self._llama.token_bos()
+        tokens, start = chat_tokens(messages, self._template.render, self._tokenize), self._llama.token_bos()
         wants_start = llama_cpp.llama_vocab_get_add_bos(self._vocabulary) and tokens[0] != start
         return [start, *tokens] if wants_start else tokens
 
