@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
+from ...base.text.sentences import sentences
 from ...base.text.terms import around_negations, content_terms, identifiers, names, numbers, share, stem, words
 from ..records import Core
 
@@ -26,8 +27,9 @@ _OPPOSITES = [
 ]
 _KEEPS_AT_LEAST = 0.6
 
-_CLAUSE_END = re.compile(
-    r"[.:!?](?!\S)|[;()\n。；！？，—]|\s[-–]+\s"
+# Within a sentence, where a negation stops holding.
+_NEGATION_END = re.compile(
+    r":(?!\S)|[;()，—]|\s[-–]+\s"
     r"|\b(?:but|so|because|since|unless|until|except|if|when|while|though|although|instead|then)\b"
 )
 _ITEM_END = re.compile(r",\s|\band\b")
@@ -79,7 +81,8 @@ def _polarity(text: str) -> _Polarity:
     text = re.sub(r"\b\w+n['’]t\b|\bcannot\b", "do not", text.casefold())
     found = _Polarity()
     # The "no" of --no-cache covers one word.
-    for clause in _CLAUSE_END.split(re.sub(r"\bno-\w+", r"\g<0>;", text)):
+    text = re.sub(r"\bno-\w+", r"\g<0>;", text)
+    for clause in _NEGATION_END.split(";".join(sentences(text))):
         negated = False
         for phrase in _ITEM_END.split(clause):
             # A negation runs on through a list, but not into the next statement.

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from ...base.text import sentences
-from ...base.text.terms import content_terms, equivalent, numbers, overlap, share, words
+from ...base.text.echoes import is_echo
+from ...base.text.terms import content_terms, numbers, overlap, share
 from ...memory.records import cores
 from ...memory.store.ledger import AMONG, Ledger
 from ..sleep import diary
@@ -80,4 +81,4 @@ class Echoes:
     def is_held(self, sentence: str) -> bool:
         """Whether these very words are the last on their subject. A return to an earlier value is news."""
         last = next((text for text in reversed(self._held) if overlap(text, sentence) >= _SAME_SUBJECT), None)
-        return last is not None and (equivalent(last, sentence) or words(last) == words(sentence))
+        return last is not None and is_echo(sentence, last)
