@@ -30,7 +30,7 @@ def _export_scopes(workspace: Workspace, target: "Target", to: Path | None, scop
     if scope == ALL and (one_place or checkout):
         raise InvalidInput("Each scope goes to a place of its own, so name one scope with --to.")
     if scope is not None:
-        return workspace.reading_scopes(scope)
+        return workspace.reading_scopes(scope) if scope == ALL else [workspace.writing_scope(scope)]
     if checkout:
         return [scopes.for_writing(ledger, "project", workspace.project or checkout)]
     here = workspace.writing_scope(None)

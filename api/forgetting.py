@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from ..base.errors import Busy, InvalidInput, NightcapError, NotFound, Refused, StorageError
-from ..memory.forget import erasure, lookup, purge
+from ..base.errors import Busy, NightcapError, StorageError
+from ..memory.backup import copies
+from ..memory.forget import erasure, lookup, naming, purge
+from ..memory.forget.dependents import Reach
 from ..memory.forget.lookup import Memory
 from ..memory.records import Tombstone
 from ..memory.store import checking, ids
@@ -14,8 +16,6 @@ from .workspace import Workspace
 
 DEFAULT_REASON = "Forgotten on request."
 _CLOSE_IN_MEANING, _NEIGHBOURS = 0.65, 10
-_MOST_LISTED, _LISTED_WIDTH = 20, 100
-_SHORTEST_PREFIX = 4
 _log = logging.getLogger("nightcap")
 
 
@@ -28,50 +28,13 @@ class PurgeReport:
     tombstones: tuple[Tombstone, ...] = ()
     """Of what has been erased; empty if it was only flagged."""
     resembling: tuple[Memory, ...] = ()
-    """Other memories that say much the same, and stay."""
+    """Other memories, briefs and the like that say much the same or may quote it, and stay."""
     out_of_reach: tuple[str, ...] = ()
     """Sentences on where the text may still be."""
-
-
-def _listing(matches: Sequence[Memory]) -> str:
-    lines = [f"  {ids.short(m.id)}  {m.kind}  {' '.join(m.content.split())[:_LISTED_WIDTH]}" for m in matches]
-    more = [f"  and {len(lines) - _MOST_LISTED} more"] if len(lines) > _MOST_LISTED else []
-    return "\n".join(lines[:_MOST_LISTED] + more)
-
-
-def _memory(workspace: Workspace, kind: str, record_id: str) -> Memory:
-    return Memory(record_id, kind, ids.content_of(workspace.ledger, kind, record_id))
-
-
-def _by_id(workspace: Workspace, name: str) -> tuple[str, str]:
-    """A few characters start some id by chance, and forgetting cannot be taken back."""
-    name = name.strip()
-    kind, found = ids.resolve(workspace.ledger, name, *purge.KINDS)
-    if found != name and len(name) < _SHORTEST_PREFIX:
-        raise Refused(
-            f"{name!r} only starts an id, so nothing is forgotten; give {_SHORTEST_PREFIX} characters of it "
-            f"or more:\n{_listing([_memory(workspace, kind, found)])}"
-        )
-    return kind, found
-
-
-def _by_id_or_words(workspace: Workspace, name: str) -> tuple[str, str]:
-    """A word such as "cafe" may start an id too, so only a whole id is taken without looking further."""
-    ledger, name = workspace.ledger, name.strip().encode(errors="replace").decode()
-    if not name:
-        raise InvalidInput("Name the memory to forget, by its id or its words.")
-    if ids.kind_of(ledger, name):
-        return ids.resolve(ledger, name, *purge.KINDS)
-    if len(name) >= ids.SHORT and ids.was_purged(ledger, name):
-        return ids.resolve(ledger, name, *purge.KINDS)
-    by_id = [_memory(workspace, kind, found) for kind, found in ids.starting(ledger, name, *purge.KINDS)]
-    by_words = lookup.having_words(ledger, name, workspace.reading_scopes(None))
-    matches = list({memory.id: memory for memory in by_id + by_words}.values())
-    if len(matches) > 1:
-        raise Refused(f"{len(matches)} memories match, so none is forgotten; name one by id:\n{_listing(matches)}")
-    if matches:
-        return (matches[0].kind, matches[0].id) if by_words else _by_id(workspace, name)
-    raise NotFound(f"No memory has the id or the words {name[:_LISTED_WIDTH]!r}.")
+    blanked: tuple[str, ...] = ()
+    """Briefs and other records out of which an exact copy was taken."""
+    would_go: tuple[Memory, ...] = ()
+    """Of a dry run: the flagged records with their words."""
 
 
 def _resembling(workspace: Workspace, statements: Sequence[str]) -> tuple[Memory, ...]:
@@ -86,33 +49,52 @@ def _resembling(workspace: Workspace, statements: Sequence[str]) -> tuple[Memory
     return tuple(lookup.resembling(workspace.ledger, statements, close)) if statements else ()
 
 
-def forget(workspace: Workspace, record_id: str, reason: str, now: bool, or_words: bool) -> PurgeReport:
+def _flag(workspace: Workspace, named: naming.Named, reason: str) -> Reach:
+    kind, record_id = named.memory.kind, named.memory.id
+    if named.copy is None:
+        return purge.flag(workspace.ledger, kind, record_id, reason)
+    with copies.loaded(named.copy) as copy:
+        return purge.flag_from_copy(workspace.ledger, copy, kind, record_id, reason)
+
+
+def forget(workspace: Workspace, name: str, reason: str, now: bool, or_words: bool, dry_run: bool) -> PurgeReport:
     ledger = workspace.ledger
-    if now and ledger.meta(purge.UNFINISHED) and ids.was_purged(ledger, record_id):
-        return purge_flagged(workspace)
-    with ledger.transaction():
-        kind, found = _by_id_or_words(workspace, record_id) if or_words else _by_id(workspace, record_id)
-        reached = purge.flag(ledger, kind, found, reason)
+    if now and ledger.meta(purge.UNFINISHED) and naming.is_purged_id(ledger, name):
+        return PurgeReport() if dry_run else purge_flagged(workspace)
+    scopes = workspace.reading_scopes(None) if or_words else None
+    with ledger.rehearsal() if dry_run else ledger.transaction():
+        named = naming.find(ledger, workspace.home, name, scopes)
+        reached = _flag(workspace, named, reason)
+        found = named.memory.id
+        others = sorted(reached.records - {found})
+        report = PurgeReport(
+            flagged=(found, *others), reworded=tuple(reached.rewordings), blanked=tuple(sorted(reached.blanked))
+        )
+        if dry_run:
+            report = replace(report, resembling=tuple(lookup.resembling(ledger, reached.statements)))
+    if dry_run:
+        return replace(report, would_go=(named.memory, *lookup.by_ids(ledger, others)))
+    try:
+        erasure.note_forgotten(ledger, workspace.home)
+    except OSError as error:  # It is hidden all the same, and the purge notes it again.
+        _log.warning("The list of forgotten ids was not updated: %s.", error.strerror)
     if now:
-        report = purge_flagged(workspace)
-    else:
-        workspace.memory_changed()
-        report = PurgeReport(resembling=_resembling(workspace, reached.statements))
-    return replace(
-        report,
-        flagged=(found, *sorted(reached.records - {found})),
-        reworded=tuple(reached.rewordings),
-        tombstones=tuple(sorted(report.tombstones, key=lambda stone: stone.id != found)),
-    )
+        done = purge_flagged(workspace, reached)
+        stones = [stone for stone in done.tombstones if stone.id != found]
+        own = purge.tombstone(ledger, found)
+        report = replace(report, tombstones=(own, *stones), out_of_reach=done.out_of_reach)
+        return replace(report, resembling=done.resembling)
+    workspace.memory_changed()
+    return replace(report, resembling=_resembling(workspace, reached.statements))
 
 
-def purge_flagged(workspace: Workspace) -> PurgeReport:
+def purge_flagged(workspace: Workspace, just_flagged: Reach | None = None) -> PurgeReport:
     ledger = workspace.ledger
     if not purge.flagged(ledger) and not ledger.meta(purge.UNFINISHED):
         return PurgeReport()
     # Before, while the rows still say which files hold them; and after, for what goes only with the rows.
     workspace.memory_changed()
-    erased = purge.erase_flagged(ledger)
+    erased = purge.erase_flagged(ledger, just_flagged)
     workspace.memory_changed()
     workspace.close_index()
     erasure.finish(ledger, workspace.home)
@@ -131,7 +113,8 @@ def purge_for_sleep(workspace: Workspace) -> dict[str, int]:
         _log.warning("%s", error)
         return {"purged": 0, "purges_unfinished": 1}
     if report.resembling:
-        _log.warning("These resemble what was purged: %s.", ", ".join(ids.short(m.id) for m in report.resembling))
+        named = ", ".join(ids.short(memory.id) for memory in report.resembling)
+        _log.warning("These resemble what was purged, or may quote it: %s.", named)
     for sentence in report.out_of_reach:
         _log.warning("%s", sentence)
     return {"purged": sum(stone.kind != "evidence" for stone in report.tombstones)}
@@ -141,7 +124,8 @@ def notices(workspace: Workspace) -> list[str]:
     sentences = []
     if workspace.ledger.meta(purge.UNFINISHED):
         sentences.append("A purge is unfinished, so its text may still be on disk; run `nightcap purge`.")
-    if waiting := sum(stone.kind != "evidence" for stone in purge.flagged(workspace.ledger)):
+    waiting = sum(stone.kind != "evidence" for stone in purge.flagged(workspace.ledger))
+    if waiting:
         counted = f"{waiting} forgotten {'record is' if waiting == 1 else 'records are'}"
         sentences.append(f"{counted} hidden but not erased until the next sleep, or `nightcap purge`.")
     return sentences

@@ -1,12 +1,14 @@
 """Keeping the files that quote memory up to date, and saying what could not be done."""
 
 import logging
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from ..base.errors import Busy, StorageError
 from ..base.settings import Settings
 from ..memory.records import cores, skills
 from ..memory.review import endings
+from ..memory.store.failures import Unwritable
 from ..memory.store.ledger import Ledger
 
 if TYPE_CHECKING:
@@ -30,10 +32,12 @@ class LinkedFiles:
             return []
         from ..memory.exporting.refresh import refresh
 
-        with self._ledger.transaction():
+        # Reading memory must work on a full disk, and `status` says that the files may be out of date.
+        with suppress(Unwritable), self._ledger.transaction():
             endings.end_due(self._ledger)
             self._link_new_projects()
             return [refresh(self._ledger, self._settings, link) for link in links.select(self._ledger)]
+        return []
 
     def refresh_and_warn(self) -> None:
         from ..memory.exporting import budgets

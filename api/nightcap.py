@@ -308,13 +308,20 @@ class Nightcap:
     # Forgetting and safety
 
     def forget(
-        self, record_id: str, reason: str = DEFAULT_REASON, *, now: bool = False, or_words: bool = False
+        self,
+        record_id: str,
+        reason: str = DEFAULT_REASON,
+        *,
+        now: bool = False,
+        or_words: bool = False,
+        dry_run: bool = False,
     ) -> PurgeReport:
-        """Hide a core, an entry or an intent for good, and erase it at the next sleep, or `now` as `purge` does.
+        """Hide a core, an entry, an intent or a brief for good; erase it at the next sleep, or `now` as `purge` does.
 
-        With `or_words`, it may be named by its words instead; words that several memories have are refused.
+        With `or_words`, it may be named by its very words instead; words that several memories have are refused.
+        A `dry_run` changes nothing, and reports what would go.
         """
-        return forgetting.forget(self.workspace, record_id, reason, now, or_words)
+        return forgetting.forget(self.workspace, record_id, reason, now, or_words, dry_run)
 
     def purge(self) -> PurgeReport:
         """Erase all that is flagged from every file of the home.

@@ -8,7 +8,7 @@ from ..base.errors import Busy, StorageError
 from ..memory.backup import copies, restore
 from ..memory.backup.restore import RestoreReport
 from ..memory.forget import erasure
-from ..memory.store import overrides
+from ..memory.store import failures, overrides
 from .scanning import scan
 from .workspace import PathLike, Workspace
 
@@ -20,7 +20,10 @@ def _path(given: PathLike) -> Path:
 
 
 def backup(workspace: Workspace, path: PathLike | None) -> Path:
-    return copies.back_up(workspace.ledger, workspace.home, None if path is None else _path(path))
+    try:
+        return copies.back_up(workspace.ledger, workspace.home, None if path is None else _path(path))
+    except OSError as error:
+        raise StorageError(f"Cannot write {path or 'a backup in the home'}: {error.strerror}.") from error
 
 
 def export_all(workspace: Workspace, path: PathLike | None) -> int:
@@ -33,7 +36,10 @@ def export_all(workspace: Workspace, path: PathLike | None) -> int:
 
 
 def restore_from(workspace: Workspace, path: PathLike) -> RestoreReport:
-    report = restore.restore(workspace.ledger, workspace.home, _path(path))
+    try:
+        report = restore.restore(workspace.ledger, workspace.home, _path(path))
+    except OSError as error:
+        raise failures.explained(error, workspace.ledger.path) from error
     workspace.memory_changed()
     try:
         erasure.finish(workspace.ledger, workspace.home)

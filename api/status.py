@@ -5,9 +5,12 @@ from dataclasses import dataclass, replace
 
 from ..base.errors import Busy
 from ..memory.records import Entry, Intent, Sleep, conflicts, entries, intents, listings, sleeps
+from ..memory.store import ids
 from ..memory.store.ledger import Ledger
 from . import forgetting, learning, loading, skills, sleeping
 from .workspace import Workspace
+
+_MOST_NAMED = 10
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,8 +46,29 @@ def _schedule_notices(workspace: Workspace) -> list[str]:
     return notices
 
 
+def _failure_notices(ledger: Ledger) -> list[str]:
+    notices = []
+    if ledger.unwritable:
+        notices.append(f"Nothing can be written to the home, nor its exports refreshed: {ledger.unwritable}.")
+    failed = [ids.short(entry_id) for entry_id in listings.failed().ids(ledger)]
+    if failed:
+        named = ", ".join(failed[:_MOST_NAMED]) + (" and more" if failed[_MOST_NAMED:] else "")
+        notices.append(
+            f"The sleep failed on {named}, and the next one tries again. If that fails too, keep a note as it is "
+            f"with `nightcap promote {failed[0]}`, or drop it with `nightcap forget {failed[0]}`."
+        )
+    for intent_id, failure in intents.failures(ledger):
+        name = ids.short(intent_id)
+        notices.append(
+            f"The completion of intent {name} was not recorded. {failure} The next sleep tries again; "
+            f"`nightcap forget {name}` drops it."
+        )
+    return notices
+
+
 def _notices(workspace: Workspace) -> list[str]:
     return [
+        *_failure_notices(workspace.ledger),
         *forgetting.notices(workspace),
         *workspace.files.notices(),
         *learning.notices(workspace),
@@ -60,7 +84,7 @@ def _last_sleep(ledger: Ledger) -> Sleep | None:
         from ..pipeline.sleep.run import alone
 
         # A sleep that was killed could not say so, but it no longer holds the lock.
-        with suppress(Busy), alone(ledger):
+        with suppress(Busy, OSError), alone(ledger):
             last = sleeps.latest(ledger)
             if last and last.status == "running":
                 return replace(last, status="interrupted")

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from ..base.paths import home_folder
 from ..base.progress import Progress, silent
 from ..base.settings import Settings, load_settings
+from ..memory.forget import register
 from ..memory.records import intents, scopes
 from ..memory.review import endings
 from ..memory.store import admission, ids
@@ -31,6 +32,7 @@ class Workspace:
         self.flags = dict(flags)
         self.settings = self.settings_with()
         self.ledger = Ledger(self.home)
+        register.start(self.home)
         self.files = LinkedFiles(self.ledger, self.settings)
         self.end_what_is_due()
 
@@ -77,6 +79,8 @@ class Workspace:
 
     def memory_changed(self) -> None:
         """Bring every file up to date. Call it after long-term memory has changed, outside any transaction."""
+        if self.ledger.unwritable:
+            return
         self.files.refresh_and_warn()
         self.files.sweep_skills()
 

@@ -40,7 +40,8 @@ def restore(
         done = _restored(file)
     except Damaged:
         aside = set_damaged_ledger_aside(home_folder(), file)
-        tell(f"The damaged ledger is now {aside}. Its tombstones hold as far as they could be read.")
+        if aside:
+            tell(f"The damaged ledger is now {aside}.")
         done = _restored(file)
     if json:
         return as_json(done)

@@ -16,7 +16,8 @@ _GRACE = timedelta(hours=12)
 def missed(ledger: Ledger, home: Path, at: time, moment: datetime) -> datetime | None:
     """The latest sleep due by `moment`, unless one has begun since or the schedule is newer."""
     due, installed = last_due(at, moment), record.load(home, "sleep")
-    if (installed and installed.installed_at > due) or sleeps.any_since(ledger, due):
+    # A job installed in the future was dated by a wrong clock.
+    if (installed and due < installed.installed_at <= max(moment, now())) or sleeps.any_since(ledger, due):
         return None
     return due
 

@@ -3,14 +3,15 @@
 import json
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
-from ...base.errors import Busy, InvalidInput, Refused
+from ...base.errors import Busy, InvalidInput, Refused, StorageError
 from ..forget import purge
 from ..records import Tombstone, briefs, cores, drafts, entries, intents, sleeps
 from ..store import migrations, tables
+from ..store.failures import Unwritable
 from ..store.ledger import FILE_NAME, Ledger
 from . import backups
 
@@ -116,7 +117,8 @@ def loaded(path: Path, home: Path | None = None) -> Iterator[Ledger]:
 
 @contextmanager
 def _without_flagged(ledger: Ledger) -> Iterator[Ledger]:
-    if not purge.flagged(ledger):
+    # The stand-in for an unwritable ledger refuses even to be copied to a file.
+    if not purge.flagged(ledger) and not ledger.unwritable:
         yield ledger
         return
     with closing(Ledger(None)) as copy:
@@ -138,7 +140,10 @@ def _export_to(ledger: Ledger, path: Path) -> int:
 
 def _back_up_to(ledger: Ledger, path: Path) -> None:
     with _without_flagged(ledger) as shown, shown.exclusively() as connection:
-        backups.write(connection, path)
+        try:
+            backups.write(connection, path)
+        except (sqlite3.OperationalError, OSError) as error:  # It is the copy's disk that failed, not the ledger's.
+            raise StorageError(f"Cannot write {path}: {getattr(error, 'strerror', error)}.") from error
 
 
 def _claim(ledger: Ledger, path: Path) -> None:
@@ -151,17 +156,27 @@ def _claim(ledger: Ledger, path: Path) -> None:
                 pass
         except InvalidInput as error:
             raise Refused(f"{path} exists and is not a copy that Nightcap made, so it is not replaced.") from error
-    ledger.set_meta(_MADE + json.dumps(str(path)), "")
+    with suppress(Unwritable):  # A home on a full disk is in most need of a copy elsewhere.
+        ledger.set_meta(_MADE + json.dumps(str(path)), "")
+
+
+@contextmanager
+def _locked_if_writable(home: Path) -> Iterator[None]:
+    """Where not even the lock can be made, no purge is running either."""
+    with ExitStack() as held:
+        with suppress(OSError):
+            held.enter_context(backups.locked(home))
+        yield
 
 
 def export(ledger: Ledger, home: Path, path: Path) -> int:
-    with backups.locked(home):
+    with _locked_if_writable(home):
         _claim(ledger, path)
         return _export_to(ledger, path)
 
 
 def back_up(ledger: Ledger, home: Path, path: Path | None) -> Path:
-    with backups.locked(home):
+    with _locked_if_writable(home):
         if path is None:
             path = backups.new_path(home, backups.BY_HAND)
         else:
@@ -171,11 +186,14 @@ def back_up(ledger: Ledger, home: Path, path: Path | None) -> Path:
         return path
 
 
-def made_on_request(ledger: Ledger) -> list[Path]:
-    """Where copies were asked for by path, as far as a file is still there."""
+def asked_for(ledger: Ledger) -> list[Path]:
+    """Where copies were asked for by path."""
     keys = ledger.column("SELECT key FROM meta WHERE instr(key, ?) = 1 ORDER BY key", _MADE)
-    paths = [Path(json.loads(key.removeprefix(_MADE))) for key in keys]
-    return [path for path in paths if path.is_file() and not path.is_symlink()]
+    return [Path(json.loads(key.removeprefix(_MADE))) for key in keys]
+
+
+def made_on_request(ledger: Ledger) -> list[Path]:
+    return [path for path in asked_for(ledger) if path.is_file() and not path.is_symlink()]
 
 
 def purge_from(path: Path, stones: list[Tombstone]) -> None:

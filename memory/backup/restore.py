@@ -3,10 +3,11 @@
 import sqlite3
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
-from ...base.errors import InvalidInput
-from ..forget import purge
+from ...base.times import now
+from ..forget import purge, register
 from ..records import Tombstone, cores
 from ..store import ids, tables
 from ..store.ledger import FILE_NAME, Damaged, Ledger
@@ -67,7 +68,7 @@ def restore(ledger: Ledger, home: Path, path: Path) -> RestoreReport:
             raise Damaged(ledger.path)
         with ledger.transaction():
             waiting, known = purge.flagged(ledger), purge.tombstones(ledger, "1")
-            kept_out = purge.honour(staged, [*known, *waiting])
+            kept_out = purge.honour(staged, [*register.read(home), *known, *waiting])
             held = any(ledger.value(f"SELECT 1 FROM {table} LIMIT 1") for table in ids.TABLES.values())
             previous = backups.automatic(home / FILE_NAME, "before-restore") if held else None
             unlinked = _carry_over_files(ledger, staged)
@@ -86,26 +87,45 @@ def restore(ledger: Ledger, home: Path, path: Path) -> RestoreReport:
         )
 
 
-def _legible_tombstones(files: list[Path]) -> list[Tombstone]:
+def _legible(file: Path, query: str) -> list[Tombstone]:
+    """As far as the damage lets the rows be read."""
     found = []
-    for file in files:
-        with suppress(sqlite3.Error, ValueError, TypeError), closing(sqlite3.connect(file)) as connection:
-            connection.row_factory = sqlite3.Row
-            found += [load(Tombstone, row) for row in connection.execute("SELECT * FROM tombstones")]
+    with suppress(sqlite3.Error, ValueError, TypeError), closing(sqlite3.connect(file)) as connection:
+        connection.row_factory = sqlite3.Row
+        for row in connection.execute(query):
+            found.append(load(Tombstone, row))
     return found
 
 
-def set_damaged_ledger_aside(home: Path, replacement: Path) -> Path:
-    """Leave an empty ledger with every tombstone that can still be read, if the replacement is sound."""
+def _legible_tombstones(files: list[Path]) -> list[Tombstone]:
+    """A flag counts as one."""
+    queries = ["SELECT * FROM tombstones"]
+    for kind in purge.KINDS:
+        columns = f"id, '{kind}' AS kind, flagged AS reason, {now().timestamp()} AS purged_at"
+        queries.append(f"SELECT {columns} FROM {ids.TABLES[kind]} WHERE flagged IS NOT NULL")
+    found = []
+    for file, query in product(files, queries):
+        found += _legible(file, query)
+    return found
+
+
+def set_damaged_ledger_aside(home: Path, replacement: Path) -> Path | None:
+    """Leave an empty ledger with every tombstone that can still be read, if the replacement is sound.
+
+    Gives where the damaged one went, unless it was missing.
+    """
     file = home / FILE_NAME
-    with copies.loaded(replacement, home), backups.locked(home):
-        if not file.is_file():
-            raise InvalidInput(f"There is no ledger in {home}.")
-        stones, aside = _legible_tombstones([file, *backups.listed(home)]), backups.new_path(home, backups.DAMAGED)
+    with copies.loaded(replacement, home), backups.locked(home), closing(Ledger(None)) as fresh:
+        # SQLite deletes the log of an empty file that it opens.
+        readable = [file] if file.is_file() and file.stat().st_size else []
+        stones = [*register.read(home), *_legible_tombstones([*backups.listed(home), *readable])]
+        register.add(home, stones)
+        purge.honour(fresh, stones)
+        aside = backups.new_path(home, backups.DAMAGED)
         with suppress(FileNotFoundError):
             Path(f"{file}-wal").replace(f"{aside}-wal")
         Path(f"{file}-shm").unlink(missing_ok=True)
-        file.replace(aside)
-        with closing(Ledger(home)) as fresh:
-            purge.honour(fresh, stones)
-        return aside
+        with suppress(FileNotFoundError):
+            file.replace(aside)
+        backups.write(fresh.connection, file)
+        return aside if aside.exists() else None

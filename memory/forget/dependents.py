@@ -1,23 +1,18 @@
 """Which records go when one is forgotten. Nothing here writes."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from ...base.text.terms import content_terms, identifiers, numbers, share
-from ..records import Core, cores, entries
+from ..records import Core, briefs, cores, entries
 from ..store.ledger import AMONG, Ledger
-from .traces import Strength, Traces, contains
+from . import exact_copies, revisions
+from .traces import Strength, Traces, contains, sentences
 
 WENT_WITH_CORE = "went_with_core"
 """A key of a flagged entry's `extra`: it was not forgotten for its own sake."""
 
-_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？])|\n+|, and ")
 _MOSTLY = 0.8
-
-
-def sentences(text: str) -> list[str]:
-    return [part.strip() for part in _SENTENCE_END.split(text) if content_terms(part)]
 
 
 def repeats(text: str, statement: str) -> bool:
@@ -37,18 +32,23 @@ class Reach:
     entries: set[str] = field(default_factory=set)
     intents: set[str] = field(default_factory=set)
     operations: set[str] = field(default_factory=set)
+    briefs: set[str] = field(default_factory=set)
     named_entries: set[str] = field(default_factory=set)
     """Those forgotten whole. The others go as a core's evidence, and may also state facts that stay."""
     statements: list[str] = field(default_factory=list)
     """What is to be forgotten."""
     texts: list[str] = field(default_factory=list)
     """The statements, and all else that the records say."""
+    labels: list[str] = field(default_factory=list)
+    """Their topics, triggers and hints."""
     rewordings: dict[str, str] = field(default_factory=dict)
     """New words for the cores that hold a statement, but have other evidence to stand on."""
+    blanked: set[str] = field(default_factory=set)
+    """Records with no link to these, out of which a copy was taken."""
 
     @property
     def records(self) -> set[str]:
-        return self.cores | self.entries | self.intents
+        return self.cores | self.entries | self.intents | self.briefs
 
 
 def _among(ledger: Ledger, query: str, *sets: Iterable[str]) -> list[str]:
@@ -67,7 +67,8 @@ def _follow_links(ledger: Ledger, reach: Reach) -> None:
     while True:
         before = len(reach.records)
         reach.cores.update(_among(ledger, merged, reach.cores))
-        reach.entries.update(_among(ledger, "SELECT entry_id FROM evidence WHERE core_id {}", reach.cores))
+        for core_id in reach.cores:
+            reach.entries.update(source.entry_id for source in revisions.own_evidence(ledger, core_id))
         recorded = f"SELECT id FROM intents WHERE id IN (SELECT {recording} FROM entries WHERE id {{}})"
         reach.intents.update(_among(ledger, recorded, reach.entries))
         if reach.intents:
@@ -78,15 +79,38 @@ def _follow_links(ledger: Ledger, reach: Reach) -> None:
             return
 
 
-def _statements(ledger: Ledger, reach: Reach) -> list[str]:
+def _statements(ledger: Ledger, reach: Reach, named_operations: set[str]) -> list[str]:
     queries = (
         ("SELECT content FROM cores WHERE id {}", reach.cores),
         ("SELECT content FROM wordings WHERE core_id {}", reach.cores),
         ("SELECT content FROM intents WHERE id {}", reach.intents),
         ("SELECT content FROM entries WHERE id {}", reach.named_entries),
         ("SELECT quote FROM sources WHERE entry_id {}", reach.named_entries),
+        ("SELECT summary FROM briefs WHERE id {}", reach.briefs),
+        ("SELECT content FROM operations WHERE id {}", named_operations),
     )
-    return list(dict.fromkeys(text for query, among in queries for text in _among(ledger, query, among)))
+    texts = []
+    for query, among in queries:
+        texts += _among(ledger, query, among)
+    return list(dict.fromkeys(texts))
+
+
+def _labels(ledger: Ledger, reach: Reach) -> list[str]:
+    labels = _among(ledger, "SELECT trigger_value FROM intents WHERE trigger_type = 'event' AND id {}", reach.intents)
+    for table in ("entries", "intents", "cores", "operations"):
+        labels += _among(ledger, f"SELECT topic FROM {table} WHERE id {{}}", reach.records | reach.operations)
+    for brief in briefs.by_ids(ledger, sorted(reach.briefs)):
+        labels += [*brief.promote_hints, *brief.noise_hints]
+    return labels
+
+
+def _texts(ledger: Ledger, reach: Reach) -> list[str]:
+    texts = [*reach.statements, *_among(ledger, "SELECT content FROM operations WHERE id {}", reach.operations)]
+    for entry in entries.by_ids(ledger, reach.entries):
+        # The archivist keeps the words that an entry was learnt from.
+        heard = entry.extra.get("quote")
+        texts += [entry.content, heard] if isinstance(heard, str) else [entry.content]
+    return texts
 
 
 def _echoes(ledger: Ledger, reach: Reach) -> set[str]:
@@ -100,31 +124,50 @@ def _echoes(ledger: Ledger, reach: Reach) -> set[str]:
     return {entry_id for entry_id, quote in rows if any(contains(quote, said) for said in reach.statements)}
 
 
-def _is_reviewers_wording(ledger: Ledger, core: Core) -> bool:
-    shaped = "SELECT 1 FROM operations WHERE id = ? AND json_extract(before_edit, '$.content') IS NOT NULL"
-    return bool(ledger.value(shaped, core.operation_id))
+def _was_drafted_from(ledger: Ledger, core: Core, entry_ids: set[str]) -> bool:
+    """By a sleep, whose wording says what its entries do, however it paraphrases them."""
+    drafted = (
+        "SELECT 1 FROM operations JOIN sources ON operation_id = id WHERE id = ? AND worded_by != 'proposer' "
+        f"AND entry_id {AMONG}"
+    )
+    return bool(ledger.value(drafted, core.operation_id, sorted(entry_ids)))
 
 
 def _says_only_what_goes(ledger: Ledger, reach: Reach, core: Core) -> bool:
-    """For a core that is left with no evidence."""
+    """For a core that is left with no evidence of its own."""
     if any(contains(core.content, statement) for statement in reach.statements):
         return True
-    if _is_reviewers_wording(ledger, core):
+    if revisions.is_reviewers_wording(ledger, core):
         return False
-    forgotten = [source.quote for source in cores.evidence(ledger, core.id) if source.entry_id in reach.named_entries]
-    return any(repeats(core.content, part) for quote in forgotten for part in (quote, *sentences(quote)))
+    if _was_drafted_from(ledger, core, reach.named_entries):
+        return True
+    for source in cores.evidence(ledger, core.id):
+        parts = (source.quote, *sentences(source.quote)) if source.entry_id in reach.named_entries else ()
+        if any(repeats(core.content, part) for part in parts):
+            return True
+    return False
+
+
+def _took_words_from(ledger: Ledger, core: Core, entry_ids: set[str]) -> bool:
+    """Whether an operation that cited one of the entries made the core or reworded it."""
+    shaping = (
+        f"SELECT 1 FROM evidence WHERE core_id = ?1 AND entry_id {AMONG} "
+        "AND (operation_id = ? OR operation_id IN (SELECT operation_id FROM wordings WHERE core_id = ?1))"
+    )
+    return bool(ledger.value(shaping, core.id, sorted(entry_ids), core.operation_id))
 
 
 def _other_words(ledger: Ledger, reach: Reach, core: Core) -> str | None:
     """For a core with evidence that stays: words without what only the forgotten records gave it, if it has any."""
     quotes = [source.quote for source in cores.evidence(ledger, core.id) if source.entry_id not in reach.entries]
     traces = Traces(reach.statements, quotes)
-    if not traces.found_in(core.content, Strength.CODE):
+    enough = Strength.PAIR if _took_words_from(ledger, core, reach.entries) else Strength.CODE
+    if not traces.found_in(core.content, enough):
         return None
-    earlier = [wording.content for wording in cores.wordings(ledger, core.id) if not traces.found_in(wording.content)]
     if ledger.value("SELECT kind FROM operations WHERE id = ?", core.operation_id) == "merge":
         return " ".join(dict.fromkeys(quotes))
-    return (earlier or quotes)[-1]
+    earlier = [each.content for each in cores.wordings(ledger, core.id) if not traces.found_in(each.content, enough)]
+    return (earlier or revisions.own_quotes(ledger, core.id, reach.entries))[-1]
 
 
 def _neighbours(ledger: Ledger, reach: Reach) -> list[Core]:
@@ -137,41 +180,63 @@ def _own_operations(ledger: Ledger, reach: Reach) -> set[str]:
     """What made or changed the cores, with every earlier attempt, and what is drafted from a forgotten entry."""
     found = reach.operations | set(_among(ledger, "SELECT id FROM operations WHERE core_id {}", reach.cores))
     earlier = "SELECT id FROM operations WHERE id IN (SELECT previous_id FROM operations WHERE id {})"
-    while more := set(_among(ledger, earlier, found)) - found:
+    more = found
+    while more:
+        more = set(_among(ledger, earlier, more)) - found
         found |= more
     unapproved = (
         "SELECT id FROM operations WHERE status != 'approved' AND "
         "(id IN (SELECT operation_id FROM sources WHERE entry_id {}) OR "
-        "kind IN ('reword', 'merge', 'retire') AND id IN (SELECT operation_id FROM targets WHERE core_id {}))"
+        f"(kind IN ('reword', 'merge', 'retire') OR {revisions.CARRIES}) "
+        "AND id IN (SELECT operation_id FROM targets WHERE core_id {}))"
     )
     return found | set(_among(ledger, unapproved, reach.named_entries, reach.cores | set(reach.rewordings)))
 
 
-def of(ledger: Ledger, kinds: dict[str, str]) -> Reach:
-    """`kinds` says what each id is: a core, an entry, an intent, an operation, or a core's evidence."""
+def _take_repeats(ledger: Ledger, reach: Reach) -> None:
+    entry_ids, core_ids = exact_copies.of(ledger, reach.cores, reach.named_entries)
+    reach.named_entries |= entry_ids - reach.entries
+    reach.entries |= entry_ids
+    reach.cores |= core_ids
+
+
+def of(ledger: Ledger, kinds: dict[str, str], *, operations_too: bool = False) -> Reach:
+    """`kinds` says what each id is: a core, an entry, an intent, a brief, an operation, or a core's evidence.
+
+    An operation is forgotten for its own words only if `operations_too`. Else it went with another record.
+    """
 
     def having(*wanted: str) -> set[str]:
         return {record_id for record_id, kind in kinds.items() if kind in wanted}
 
-    reach = Reach(having("core"), having("entry", "evidence"), having("intent"), having("operation"), having("entry"))
+    reach = Reach(
+        cores=having("core"),
+        entries=having("entry", "evidence"),
+        intents=having("intent"),
+        operations=having("operation"),
+        briefs=having("brief"),
+        named_entries=having("entry"),
+    )
     while True:
+        before = len(reach.records)
         _follow_links(ledger, reach)
-        reach.statements = _statements(ledger, reach)
+        _take_repeats(ledger, reach)
+        reach.statements = _statements(ledger, reach, reach.operations if operations_too else set())
         reach.entries |= _echoes(ledger, reach)
         neighbours = _neighbours(ledger, reach)
-        unsupported = [core for core in neighbours if reach.entries.issuperset(core.source_ids)]
-        going = {core.id for core in unsupported if _says_only_what_goes(ledger, reach, core)}
-        if not going:
+        unsupported = [core for core in neighbours if not revisions.own_quotes(ledger, core.id, reach.entries)]
+        reach.cores |= {core.id for core in unsupported if _says_only_what_goes(ledger, reach, core)}
+        carriers = revisions.carrying(ledger, reach.cores, reach.statements, reach.entries)
+        reach.cores |= {core_id for core_id, words in carriers.items() if not words}
+        if len(reach.records) == before:
             break
-        reach.cores |= going
+    reach.rewordings = carriers
     for core in neighbours:
-        if core not in unsupported and (words := _other_words(ledger, reach, core)):
+        words = None if core in unsupported or core.id in carriers else _other_words(ledger, reach, core)
+        if words:
             reach.rewordings[core.id] = words
+    later = revisions.carrying(ledger, list(reach.rewordings), reach.statements, reach.entries)
+    reach.rewordings |= {core_id: words for core_id, words in later.items() if words and core_id not in reach.cores}
     reach.operations = _own_operations(ledger, reach)
-    reach.texts = [
-        *reach.statements,
-        *(entry.content for entry in entries.by_ids(ledger, reach.entries)),
-        *_among(ledger, "SELECT content FROM operations WHERE id {}", reach.operations),
-        *_among(ledger, "SELECT trigger_value FROM intents WHERE trigger_type = 'event' AND id {}", reach.intents),
-    ]
+    reach.texts, reach.labels = _texts(ledger, reach), _labels(ledger, reach)
     return reach

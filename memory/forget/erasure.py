@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -9,13 +10,17 @@ from pathlib import Path
 
 from ...base.errors import Busy, NightcapError, StorageError
 from ..backup import backups, copies
+from ..exporting import links
 from ..search import index_files
+from ..store import ids
 from ..store.ledger import FILE_NAME, Ledger
-from . import purge
+from . import lookup, purge, register
 from .traces import Strength, Traces
 
 _LARGEST_FILE_READ = 20_000_000
 _MOST_FILES_READ = 2000
+# What `replacing` leaves when its process is killed, with SQLite's journal if it was a backup.
+_SCRATCH = re.compile(r"\.(?P<name>.+)\.[0-9a-f]{8}\.tmp(-journal)?")
 
 
 def _is_inside(home: Path, path: Path) -> bool:
@@ -27,11 +32,17 @@ def _as_one(obstacles: list[Exception], sentence: str = "{}") -> NightcapError:
     return kind(sentence.format("; ".join(str(error).rstrip(".") for error in obstacles)))
 
 
+def own_copies(ledger: Ledger, home: Path) -> list[Path]:
+    """The backups and whole exports that a purge rewrites."""
+    asked_for = [path for path in copies.made_on_request(ledger) if _is_inside(home, path)]
+    return sorted({*backups.listed(home), *asked_for})
+
+
 def _purge_copies(ledger: Ledger, home: Path) -> None:
     stones, own, obstacles = purge.tombstones(ledger, "1"), backups.listed(home), list[Exception]()
     for path in backups.debris(home):
         path.unlink()
-    for path in sorted({*own, *(path for path in copies.made_on_request(ledger) if _is_inside(home, path))}):
+    for path in own_copies(ledger, home):
         try:
             copies.purge_from(path, stones)
         except copies.Unsound:
@@ -48,6 +59,27 @@ def _purge_copies(ledger: Ledger, home: Path) -> None:
         os.scandir(home / backups.FOLDER).close()
 
 
+def _scraps(folder: Path, name: str | None) -> list[Path]:
+    """Of the file of this name, or of any."""
+    found = []
+    for path in folder.glob(".*.tmp*"):
+        scrap = _SCRATCH.fullmatch(path.name)
+        if scrap and name in (None, scrap["name"]) and path.is_file():
+            found.append(path)
+    return found
+
+
+def _remove_scraps(ledger: Ledger, home: Path) -> None:
+    """No writer is at work: copies are written under the backups' lock, and exports under the ledger's."""
+    with ledger.transaction():
+        places: list[tuple[Path, str | None]] = [(path.parent, path.name) for path in copies.asked_for(ledger)]
+        for link in links.select(ledger):
+            places.append((link.path, None) if link.is_folder else (link.path.parent, link.path.name))
+        for folder, name in places:
+            for path in _scraps(folder, name):
+                path.unlink()
+
+
 def _discard_index(ledger: Ledger, home: Path) -> None:
     """Chroma keeps deleted vectors. A process that has it open finds the stamp gone, and builds it anew."""
     with index_files.locked(home):
@@ -61,13 +93,17 @@ def _rewrite_ledger(ledger: Ledger, home: Path) -> None:
         raise Busy("another process is reading the ledger, so its write-ahead log still holds the text")
 
 
+def note_forgotten(ledger: Ledger, home: Path) -> None:
+    register.add(home, [*purge.tombstones(ledger, "1"), *purge.flagged(ledger)])
+
+
 def finish(ledger: Ledger, home: Path) -> None:
     """Raises unless every file is clean. One step's failure does not hold up the others."""
     with backups.locked(home):
         token, obstacles = ledger.meta(purge.UNFINISHED), list[Exception]()
         if token is None:
             return
-        for step in (_discard_index, _purge_copies, _rewrite_ledger):
+        for step in (note_forgotten, _discard_index, _remove_scraps, _purge_copies, _rewrite_ledger):
             try:
                 step(ledger, home)
             except (NightcapError, OSError) as error:
@@ -86,11 +122,23 @@ def _other_files(home: Path) -> Iterator[Path]:
                 yield path
 
 
-def _has_a_twin(backup: Path, traces: Traces) -> bool:
+def _quoting_in(backup: Path, traces: Traces) -> list[str]:
     """A backup may hold a record that the home no longer has, such as the same note taken twice."""
-    with suppress(NightcapError), copies.reading(backup) as (_, rows):
-        return any(traces.found_in(row.get("content"), Strength.CODE) for _, row in rows)
-    return False
+    found = [memory for memory in lookup.in_copy(backup) if traces.found_in(memory.content, Strength.COPY)]
+    return [ids.short(memory.id) for memory in found]
+
+
+def _left_in(path: Path, traces: Traces) -> str | None:
+    try:
+        readable = path.is_file() and not path.is_symlink() and path.stat().st_size <= _LARGEST_FILE_READ
+        if not readable or not traces.found_in(path.read_bytes().decode(errors="replace"), Strength.COPY):
+            return None
+        if _SCRATCH.fullmatch(path.name):  # An export that was killed before its link was recorded.
+            path.unlink()
+            return None
+    except OSError as error:
+        return f"{path} could not be checked: {error.strerror}."
+    return f"{path} still holds some of the text; it was left, as it is not Nightcap's to delete."
 
 
 def out_of_reach(ledger: Ledger, home: Path, traces: Traces) -> list[str]:
@@ -100,16 +148,10 @@ def out_of_reach(ledger: Ledger, home: Path, traces: Traces) -> list[str]:
         for path in copies.made_on_request(ledger)
         if not _is_inside(home, path)
     ]
-    found += [
-        f"{path} has some of the text in another record; delete that backup to be rid of it."
-        for path in backups.listed(home)
-        if _has_a_twin(path, traces)
-    ]
-    for path in islice(_other_files(home), _MOST_FILES_READ):
-        try:
-            readable = path.is_file() and not path.is_symlink() and path.stat().st_size <= _LARGEST_FILE_READ
-            if readable and traces.found_in(path.read_bytes().decode(errors="replace"), Strength.CODE):
-                found.append(f"{path} still holds some of the text; it was left, as it is not Nightcap's to delete.")
-        except OSError as error:
-            found.append(f"{path} could not be checked: {error.strerror}.")
+    for path in own_copies(ledger, home) if traces else ():
+        quoting = _quoting_in(path, traces)
+        if quoting:
+            found.append(f"{path} has some of the text in {', '.join(quoting[:10])}, which `forget` can erase too.")
+    for path in islice(_other_files(home), _MOST_FILES_READ) if traces else ():
+        found += filter(None, [_left_in(path, traces)])
     return [*found, "Git history, assistants' conversations and copies made elsewhere are out of Nightcap's reach."]

@@ -1,4 +1,4 @@
-"""Forgetting, as far as the ledger's rows go. `shred` then sees to the bytes on disk.
+"""Forgetting, as far as the ledger's rows go. `erasure` then sees to the bytes on disk.
 
 Flagging hides the records and takes their words out of everything else. Erasing deletes the records.
 """
@@ -6,6 +6,7 @@ Flagging hides the records and takes their words out of everything else. Erasing
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from ...base.errors import Refused
 from ...base.times import now
 from ..records import Tombstone
 from ..store import ids, tables
@@ -17,6 +18,9 @@ from .dependents import WENT_WITH_CORE, Reach
 from .traces import Strength, Traces
 
 KINDS = ("core", "entry", "intent")
+"""These are hidden first and erased later. A brief or an operation has no flag, so its row goes at once."""
+
+NAMEABLE = (*KINDS, "brief", "operation")
 UNFINISHED = f"{tables.LOCAL}unfinished purge"
 """A key of `meta`, set from when rows are erased until no file holds them."""
 
@@ -31,6 +35,10 @@ class Erasure:
 def tombstones(ledger: Ledger, where: str = "kind != 'operation'", *values: object) -> list[Tombstone]:
     rows = ledger.all(f"SELECT * FROM tombstones WHERE {where} ORDER BY rowid", *values)
     return [load(Tombstone, row) for row in rows]
+
+
+def tombstone(ledger: Ledger, record_id: str) -> Tombstone:
+    return tombstones(ledger, "id = ?", record_id)[0]
 
 
 def flagged(ledger: Ledger) -> list[Tombstone]:
@@ -51,47 +59,90 @@ def _hide(ledger: Ledger, reached: Reach, reason: str) -> Traces:
         ledger.run(mark, reason, sorted(record_ids))
     for record_ids, extra in ((reached.entries, {WENT_WITH_CORE: True}), (reached.named_entries, {})):
         ledger.run(f"UPDATE entries SET extra = ? WHERE id {AMONG}", extra, sorted(record_ids))
+    ledger.run(f"DELETE FROM briefs WHERE id {AMONG}", sorted(reached.briefs))
     return redaction.scrub(ledger, reached)
+
+
+def _bury(ledger: Ledger, stones: Iterable[Tombstone]) -> None:
+    for stone in stones:
+        ledger.insert("tombstones", "INSERT OR IGNORE", **vars(stone))
+
+
+def _admitted(reached: Reach, reason: str) -> str:
+    # Blanked before the scanner sees it, which would refuse a reason that repeats the credential to be forgotten.
+    return admit(Traces(reached.texts, labels=reached.labels).redact(reason, Strength.CODE), "reason")
 
 
 def flag(ledger: Ledger, kind: str, record_id: str, reason: str) -> Reach:
     """It cannot be taken back. Whatever the reason quotes of the record is blanked."""
     with ledger.transaction():
-        reached = dependents.of(ledger, {record_id: kind})
-        # Before the door, which would refuse a reason that repeats the very credential to be forgotten.
-        _hide(ledger, reached, admit(Traces(reached.texts).redact(reason, Strength.CODE), "reason"))
+        if kind == "operation" and ledger.value("SELECT status = 'approved' FROM operations WHERE id = ?", record_id):
+            raise Refused(f"Operation {ids.short(record_id)} was approved; forget its core, or undo it first.")
+        reached = dependents.of(ledger, {record_id: kind}, operations_too=True)
+        reason = _admitted(reached, reason)
+        if kind not in KINDS:
+            _bury(ledger, [Tombstone(id=record_id, kind=kind, reason=reason, purged_at=now())])
+            ledger.set_meta(UNFINISHED, ids.new_id())
+        _hide(ledger, reached, reason)
         return reached
 
 
-def erase_flagged(ledger: Ledger) -> Erasure:
-    """The scrub is run again, for whatever has quoted the records since they were flagged."""
+def _present(ledger: Ledger, stones: dict[str, Tombstone]) -> dict[str, str]:
+    """The kind of each that the ledger still has."""
+    kinds = {}
+    for kind in NAMEABLE:
+        for record_id in ledger.column(f"SELECT id FROM {ids.TABLES[kind]} WHERE id {AMONG}", list(stones)):
+            is_evidence = kind == "entry" and stones[record_id].kind == "evidence"
+            kinds[record_id] = "evidence" if is_evidence else kind
+    return kinds
+
+
+def flag_from_copy(ledger: Ledger, copy: Ledger, kind: str, record_id: str, reason: str) -> Reach:
+    """Forget a record that only a copy of the home has. The tombstones make the next purge rewrite the copies."""
+    known = {stone.id for stone in (*tombstones(copy, "1"), *flagged(copy))}
+    reached = flag(copy, kind, record_id, reason)
+    stones = {stone.id: stone for stone in (*tombstones(copy, "1"), *flagged(copy)) if stone.id not in known}
     with ledger.transaction():
-        if not (waiting := flagged(ledger)):
-            return Erasure(tombstones=(), statements=(), traces=Traces(()))
+        present = _present(ledger, stones)
+        _bury(ledger, (stone for stone in stones.values() if stone.id not in present))
+        here = dependents.of(ledger, present)
+        here.texts += reached.texts
+        _hide(ledger, here, stones[record_id].reason)
+        ledger.set_meta(UNFINISHED, ids.new_id())
+    here.statements += reached.statements
+    return here
+
+
+def erase_flagged(ledger: Ledger, just_flagged: Reach | None = None) -> Erasure:
+    """The scrub is run again, for whatever has quoted the records since they were flagged.
+
+    `just_flagged` has words that the rows no longer do, such as a brief's, to look for in the home's other files.
+    """
+    earlier = just_flagged or Reach()
+    with ledger.transaction():
+        waiting = flagged(ledger)
         reached = dependents.of(ledger, {stone.id: stone.kind for stone in waiting})
-        traces = _hide(ledger, reached, waiting[0].reason)
+        reached.texts += earlier.texts
+        if not waiting and not reached.texts:
+            return Erasure(tombstones=(), statements=(), traces=Traces(()))
+        traces = _hide(ledger, reached, waiting[0].reason if waiting else "")
         stones = flagged(ledger)
         for kind in KINDS:
             ledger.run(f"DELETE FROM {ids.TABLES[kind]} WHERE flagged IS NOT NULL")
-        for stone in stones:
-            ledger.insert("tombstones", "INSERT OR IGNORE", **vars(stone))
+        _bury(ledger, stones)
         # Deleting from FTS5 only adds markers, which spell the terms out once more.
         ledger.run("INSERT INTO terms (terms) VALUES ('rebuild')")
         ledger.set_meta(UNFINISHED, ids.new_id())
-        return Erasure(tombstones=tuple(stones), statements=tuple(reached.statements), traces=traces)
+        statements = dict.fromkeys([*reached.statements, *earlier.statements])
+        return Erasure(tombstones=tuple(stones), statements=tuple(statements), traces=traces)
 
 
 def honour(ledger: Ledger, stones: Iterable[Tombstone]) -> int:
     """In a copy of a home, erase what that home has purged since. Gives how many records were in the copy."""
     by_id = {stone.id: stone for stone in stones}
     with ledger.transaction():
-        for stone in by_id.values():
-            ledger.insert("tombstones", "INSERT OR IGNORE", **vars(stone))
-        present = {
-            record_id: "evidence" if (kind, by_id[record_id].kind) == ("entry", "evidence") else kind
-            for kind in (*KINDS, "operation")
-            for record_id in ledger.column(f"SELECT id FROM {ids.TABLES[kind]} WHERE id {AMONG}", list(by_id))
-        }
+        _bury(ledger, by_id.values())
+        present = _present(ledger, by_id)
         if present:
             _hide(ledger, dependents.of(ledger, present), by_id[next(iter(present))].reason)
         erase_flagged(ledger)

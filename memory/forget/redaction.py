@@ -7,28 +7,12 @@ from ...base.times import now
 from ..records import briefs, drafts, entries
 from ..records.entries import OPEN
 from ..review import effects
-from ..store import tables
 from ..store.ledger import AMONG, Ledger
-from . import remainders
+from . import remainders, side_text, spelling
 from .dependents import Reach, repeats
 from .traces import BLANK, Strength, Traces
 
 _GONE = "It quoted a record that was purged."
-# Nightcap's own sentences are searched less strictly than those that people write, as they share common words.
-_SIDE_TEXT = {
-    "briefs": dict.fromkeys(("summary", "promote_hints", "noise_hints", "completed_intents"), Strength.WORD),
-    "drafts": {"summary": Strength.WORD, "extra": Strength.RUN},
-    "operations": {"critique": Strength.WORD, "topic": Strength.CODE}
-    | dict.fromkeys(("rationale", "warnings", "dropped", "note", "before_edit", "extra"), Strength.RUN),
-    "entries": {"reason": Strength.RUN, "extra": Strength.RUN, "flagged": Strength.WORD},
-    "intents": {"extra": Strength.RUN, "flagged": Strength.WORD},
-    "cores": {"flagged": Strength.WORD, "topic": Strength.CODE},
-    "decisions": {"reason": Strength.RUN},
-    "sleeps": {"error": Strength.RUN},
-    "tombstones": {"reason": Strength.WORD},
-}
-# Dealt with by their links, or free of users' words.
-_LINKED = ("evidence", "sources", "targets", "wordings", "calls", "quotes", "conflicts", "graph_nodes", "graph_edges")
 _SHORTEST_SOUGHT_IN_CALLS = 16
 
 
@@ -47,7 +31,8 @@ def _quoting(ledger: Ledger, record_ids: Iterable[str]) -> set[str]:
     """The calls and operations that quote these records, directly or through one another."""
     found: set[str] = set()
     more = set(record_ids)
-    while more := set(ledger.column(f"SELECT owner_id FROM quotes WHERE record_id {AMONG}", sorted(more))) - found:
+    while more:
+        more = set(ledger.column(f"SELECT owner_id FROM quotes WHERE record_id {AMONG}", sorted(more))) - found
         found |= more
     return found
 
@@ -70,7 +55,8 @@ def _unlink(ledger: Ledger, reach: Reach) -> None:
     neighbours = set(ledger.column(f"SELECT core_id FROM evidence WHERE entry_id {AMONG}", entry_ids)) - reach.cores
     for table in ("evidence", "sources", "decisions"):
         ledger.run(f"DELETE FROM {table} WHERE entry_id {AMONG}", entry_ids)
-    ledger.run(f"DELETE FROM wordings WHERE core_id {AMONG}", core_ids)
+    for table in ("wordings", "evidence"):
+        ledger.run(f"DELETE FROM {table} WHERE core_id {AMONG}", core_ids)
     for core_id in neighbours:
         effects.retime(ledger, core_id)
         supported = ledger.column("SELECT quote FROM evidence WHERE core_id = ?", core_id)
@@ -81,24 +67,39 @@ def _unlink(ledger: Ledger, reach: Reach) -> None:
     for core_id in core_ids:
         effects.make_stale(ledger, core_id, "forgotten")
         # What it outdated stays history, of whatever outdated it in turn.
-        if successor := ledger.value("SELECT superseded_by FROM cores WHERE id = ?", core_id):
+        successor = ledger.value("SELECT superseded_by FROM cores WHERE id = ?", core_id)
+        if successor:
             ledger.run("UPDATE cores SET superseded_by = ? WHERE superseded_by = ?", successor, core_id)
 
 
-def _unapproved_holders(ledger: Ledger, traces: Traces, linked: set[str]) -> set[str]:
-    rows = ledger.all("SELECT id, content, restated FROM operations WHERE status != 'approved'")
-    return {
-        row["id"]
-        for row in rows
-        if traces.found_in(row["content"], Strength.RUN if row["id"] in linked else Strength.CODE)
-        or (row["id"] not in linked and traces.found_in(row["restated"], Strength.CODE))
-    }
+def _unapproved_holders(ledger: Ledger, reach: Reach, traces: Traces, linked: set[str]) -> set[str]:
+    """Those that took words along a link, and those that cite nothing and are an exact copy."""
+    rows = ledger.all(
+        "SELECT id, content, scope, id IN (SELECT operation_id FROM sources) AS cites FROM operations "
+        "WHERE status != 'approved'"
+    )
+    forgotten = {spelling.key(statement) for statement in reach.statements}
+    scoped = (f"SELECT scope FROM {table} WHERE flagged IS NOT NULL" for table in ("cores", "entries", "intents"))
+    scopes = ledger.column(" UNION ".join(scoped))
+    holders = set()
+    for row in rows:
+        is_copy = not row["cites"] and row["scope"] in scopes and spelling.key(row["content"]) in forgotten
+        if is_copy or (row["id"] in linked and traces.found_in(row["content"])):
+            holders.add(row["id"])
+    return holders
+
+
+def _drafts_of(ledger: Ledger, operation_ids: Iterable[str]) -> list[str]:
+    return ledger.column(
+        f"SELECT DISTINCT draft_id FROM operations WHERE draft_id IS NOT NULL AND id {AMONG}", sorted(operation_ids)
+    )
 
 
 def _delete_operations(ledger: Ledger, operation_ids: list[str]) -> None:
     held = f"SELECT entry_id FROM sources JOIN operations ON id = operation_id WHERE {OPEN} AND id {AMONG}"
     released = ledger.column(held, operation_ids)
-    drafted_in = ledger.column(f"DELETE FROM operations WHERE id {AMONG} RETURNING draft_id", operation_ids)
+    drafted_in = _drafts_of(ledger, operation_ids)
+    ledger.run(f"DELETE FROM operations WHERE id {AMONG}", operation_ids)
     # A backup from before the approval knows the words by the operation's id alone.
     ledger.run(
         "INSERT OR IGNORE INTO tombstones SELECT value, 'operation', ?, ? FROM json_each(?)",
@@ -131,26 +132,24 @@ def _clean_operations(ledger: Ledger, reach: Reach, traces: Traces, operation_id
         )
 
 
-def _redact_side_text(ledger: Ledger, traces: Traces) -> None:
-    """Any table that this module does not know is searched for the whole text."""
-    for table in tables.names(ledger.connection):
-        if table not in (*_LINKED, *tables.ABOUT_FILES):
-            text_columns = ledger.column("SELECT name FROM pragma_table_info(?) WHERE type = 'TEXT' AND NOT pk", table)
-            for column, strength in (_SIDE_TEXT.get(table) or dict.fromkeys(text_columns, Strength.WHOLE)).items():
-                place, name = tables.quoted(table), tables.quoted(column)
-                for text in ledger.column(f"SELECT DISTINCT {name} FROM {place} WHERE typeof({name}) = 'text'"):
-                    if (redacted := traces.redact(text, strength)) != text:
-                        ledger.run(f"UPDATE OR REPLACE {place} SET {name} = ? WHERE {name} = ?", redacted, text)
+def _drop_topics(ledger: Ledger, labels: list[str], operation_ids: set[str]) -> None:
+    """A core or an operation only inherits its topic. It keeps one that an entry which stays has too."""
+    inherited = f"topic {AMONG} AND topic NOT IN (SELECT topic FROM entries WHERE flagged IS NULL AND topic NOT NULL)"
+    theirs = f"SELECT core_id FROM operations WHERE id {AMONG}"
+    values = (labels, sorted(operation_ids))
+    ledger.run(f"UPDATE cores SET topic = NULL WHERE {inherited} AND flagged IS NULL AND id IN ({theirs})", *values)
+    ledger.run(f"UPDATE operations SET topic = NULL WHERE {inherited} AND id {AMONG}", *values)
 
 
 def _delete_calls(ledger: Ledger, reach: Reach, quoting: set[str]) -> list[str]:
     whole = [json.dumps(text, ensure_ascii=False)[1:-1] for text in reach.statements]
     deleted: list[str] = ledger.column(
-        f"DELETE FROM calls WHERE id {AMONG} OR EXISTS "
-        "(SELECT 1 FROM json_each(?) WHERE instr(prompt, value) OR instr(reply, value)) RETURNING id",
+        f"SELECT id FROM calls WHERE id {AMONG} OR EXISTS "
+        "(SELECT 1 FROM json_each(?) WHERE instr(prompt, value) OR instr(reply, value))",
         sorted(quoting),
         [text for text in whole if len(text) >= _SHORTEST_SOUGHT_IN_CALLS],
     )
+    ledger.run(f"DELETE FROM calls WHERE id {AMONG}", deleted)
     return deleted
 
 
@@ -175,16 +174,20 @@ def scrub(ledger: Ledger, reach: Reach) -> Traces:
     _reword(ledger, reach)
     _unlink(ledger, reach)
     staying = [words for operation_id, words in siblings.items() if operation_id not in reach.operations]
-    # A core or an operation only inherits its topic, but an entry's is its own.
     staying += ledger.column("SELECT DISTINCT topic FROM entries WHERE flagged IS NULL AND topic IS NOT NULL")
-    traces = Traces(reach.texts, [*staying, *(words for _, _, words in kept_texts(ledger))])
-    reach.operations |= _unapproved_holders(ledger, traces, linked)
+    staying += [words for _, _, words in kept_texts(ledger)]
+    traces = Traces(reach.texts, [*staying, *side_text.ids_among(ledger, reach.texts)], reach.labels)
+    reach.operations |= _unapproved_holders(ledger, reach, traces, linked)
     criticised = ledger.all("SELECT id, critique FROM operations WHERE critique IS NOT NULL")
-    quoted_in_critique = {row["id"] for row in criticised if traces.found_in(row["critique"], Strength.WORD)}
+    quoted_in_critique = {row["id"] for row in criticised if traces.found_in(row["critique"], Strength.COPY)}
     linked |= _quoting(ledger, reach.operations | quoted_in_critique)
+    touched = linked | reach.operations
+    cited = ledger.column(f"SELECT entry_id FROM sources WHERE operation_id {AMONG}", sorted(touched))
+    near = {*touched, *reach.records, *cited, *_drafts_of(ledger, touched)}
     _delete_operations(ledger, sorted(reach.operations))
     _clean_operations(ledger, reach, traces, linked)
-    _redact_side_text(ledger, traces)
+    _drop_topics(ledger, reach.labels, linked)
+    reach.blanked = side_text.redact(ledger, traces, near)
     _drop_links(ledger, [*reach.records, *reach.operations, *_delete_calls(ledger, reach, linked)])
     entries.settle(ledger, parts)
     briefs.use_up(ledger)

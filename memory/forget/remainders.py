@@ -6,8 +6,8 @@ from ...base.text.terms import content_terms
 from ..records.entries import OPEN
 from ..store import ids
 from ..store.ledger import AMONG, Ledger
-from .dependents import Reach, repeats, sentences
-from .traces import contains
+from .dependents import Reach, repeats
+from .traces import contains, sentences
 
 
 def _part_for(words: str, quote: str, going: list[str], reach: Reach) -> str:

@@ -82,6 +82,8 @@ def complete(ledger: Ledger, intent_id: str) -> Intent:
 
 
 def expire(ledger: Ledger) -> int:
+    """One that was expired by a clock that ran ahead is open again."""
+    ledger.run("UPDATE intents SET status = 'open' WHERE status = 'expired' AND expires_at > ?", now())
     return ledger.run("UPDATE intents SET status = 'expired' WHERE status = 'open' AND expires_at <= ?", now())
 
 
@@ -109,4 +111,14 @@ def set_completed(ledger: Ledger, intent_id: str, at: datetime) -> None:
 
 
 def set_recorded(ledger: Ledger, intent_id: str) -> None:
-    ledger.update("intents", intent_id, status="recorded")
+    ledger.update("intents", intent_id, status="recorded", failure=None)
+
+
+def set_failure(ledger: Ledger, intent_id: str, failure: str) -> None:
+    ledger.update("intents", intent_id, failure=failure)
+
+
+def failures(ledger: Ledger) -> list[tuple[str, str]]:
+    """The id of each completed intent that a sleep could not record, and why."""
+    rows = ledger.all("SELECT id, failure FROM intents WHERE failure IS NOT NULL AND flagged IS NULL ORDER BY rowid")
+    return [(intent_id, failure) for intent_id, failure in rows]

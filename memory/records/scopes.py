@@ -12,6 +12,7 @@ from ..store.ledger import Ledger
 GLOBAL, USER = "global", "user"
 # Kept in git's common folder, which worktrees share, a move takes along and a clone does not copy.
 _ID_FILE = "nightcap-project"
+_NO_PROJECT = "There is no project here: run this inside a git checkout, or name one with --project."
 
 
 @dataclass(frozen=True)
@@ -51,19 +52,24 @@ def _stored_id(git: Path, create: bool) -> str | None:
     return file.read_text(encoding="ascii", errors="ignore").strip() or by_path if file.exists() else None
 
 
+def _root_above(folder: Path) -> Path | None:
+    folder = folder.resolve()
+    return next((root for root in (folder, *folder.parents) if (root / ".git").exists()), None)
+
+
 def checkout_at(folder: Path, *, create: bool) -> Project | None:
     """The project whose git checkout holds this folder. Only a write gives a checkout its id."""
-    for root in (folder.resolve(), *folder.resolve().parents):
-        if (root / ".git").exists():
-            try:
-                git = _git_folder(root / ".git")
-                project_id = _stored_id(git, create)
-            except OSError as error:
-                raise InvalidInput(f"Cannot tell the project in {root}: {error.strerror}.") from error
-            main = git.parent if git.name == ".git" else root
-            name, place = (str(part).encode(errors="replace").decode() for part in (main.name, main))
-            return Project(project_id, name, place) if project_id else None
-    return None
+    root = _root_above(folder)
+    if root is None:
+        return None
+    try:
+        git = _git_folder(root / ".git")
+        project_id = _stored_id(git, create)
+    except OSError as error:
+        raise InvalidInput(f"Cannot tell the project in {root}: {error.strerror}.") from error
+    main = git.parent if git.name == ".git" else root
+    name, place = (str(part).encode(errors="replace").decode() for part in (main.name, main))
+    return Project(project_id, name, place) if project_id else None
 
 
 def projects(ledger: Ledger) -> list[Project]:
@@ -86,18 +92,23 @@ def find_project(ledger: Ledger, named: str | os.PathLike[str] | None, *, create
     return project
 
 
+def _named_project(scope: str | None, project: str | os.PathLike[str] | None) -> str | os.PathLike[str] | None:
+    if scope is not None and scope.startswith("project:"):
+        return scope.removeprefix("project:")
+    if scope not in (None, "project"):
+        raise InvalidInput(f"The scope must be user, global or project, not {scope!r}.")
+    return project
+
+
 def for_writing(ledger: Ledger, scope: str | None, project: str | os.PathLike[str] | None) -> str:
     """The stored form of `user`, `global`, `project` or `project:NAME`. By default the project, else global."""
     if scope in (GLOBAL, USER):
         return str(scope)
-    if scope is not None and scope.startswith("project:"):
-        project = scope.removeprefix("project:")
-    elif scope not in (None, "project"):
-        raise InvalidInput(f"The scope must be user, global or project, not {scope!r}.")
-    if found := find_project(ledger, project, create=True):
+    found = find_project(ledger, _named_project(scope, project), create=True)
+    if found:
         return checked(found.scope)
     if scope:
-        raise InvalidInput("There is no project here: run this inside a git checkout, or name one with --project.")
+        raise InvalidInput(_NO_PROJECT)
     return GLOBAL
 
 
@@ -105,10 +116,17 @@ def for_reading(ledger: Ledger, scope: str | None, project: str | os.PathLike[st
     """By default the project, global and user. `all` is every scope."""
     if scope == "all":
         return [*(known.scope for known in projects(ledger)), GLOBAL, USER]
-    if scope is not None:
-        return [for_writing(ledger, scope, project)]
+    if scope in (GLOBAL, USER):
+        return [str(scope)]
+    project = _named_project(scope, project)
     found = find_project(ledger, project, create=False)
-    return [*([found.scope] if found else []), GLOBAL, USER]
+    here = [found.scope] if found else []
+    if scope is None:
+        return [*here, GLOBAL, USER]
+    # A checkout that nothing was written for has no id yet, and no memories.
+    if not found and not _root_above(Path(project or ".")):
+        raise InvalidInput(_NO_PROJECT)
+    return here
 
 
 def label(ledger: Ledger, scope: str) -> str:

@@ -12,6 +12,8 @@ from . import Call, Decision, Sleep
 from .drafts import link_quotes
 from .forgotten import SHOWN
 
+_CLOCK_DRIFT = timedelta(hours=1)
+
 
 def begin(ledger: Ledger, model: str) -> str:
     """The caller holds the sleep lock, so any sleep still marked as running has died."""
@@ -73,7 +75,8 @@ def record_call(ledger: Ledger, call: Call, quoted: Iterable[str]) -> None:
 
 def expire_calls(ledger: Ledger, days: float) -> int:
     with ledger.transaction():
-        old = ledger.column("DELETE FROM calls WHERE created_at < ? RETURNING id", now() - timedelta(days=days))
+        old = ledger.column("SELECT id FROM calls WHERE created_at < ?", now() - timedelta(days=days))
+        ledger.run(f"DELETE FROM calls WHERE id {AMONG}", old)
         ledger.run(f"DELETE FROM quotes WHERE owner_id {AMONG}", old)
     return len(old)
 
@@ -87,7 +90,8 @@ def get(ledger: Ledger, sleep_id: str) -> Sleep:
 
 
 def any_since(ledger: Ledger, moment: datetime) -> bool:
-    return bool(select(ledger, "started_at >= ?", moment, limit=1))
+    """One that began in the future was timed by a wrong clock, and does not count."""
+    return bool(select(ledger, "started_at BETWEEN ? AND ?", moment, max(moment, now()) + _CLOCK_DRIFT, limit=1))
 
 
 def set_counts(ledger: Ledger, sleep_id: str, counts: Mapping[str, float]) -> None:

@@ -1,14 +1,18 @@
 """Explicit changes to long-term memory, which need no review. Each is an operation, so it can be undone."""
 
 from dataclasses import replace
+from datetime import UTC, datetime
 
-from ...base.errors import Refused
-from ..records import Core, Entry, Proposal, Source, cores, drafts, entries, intents
+from ...base.errors import InvalidInput, NotFound, Refused
+from ...base.times import now
+from ..records import Core, Entry, Intent, Proposal, Source, cores, drafts, entries, intents
 from ..records.entries import Note
 from ..store import ids
-from ..store.admission import admit, admit_optional
+from ..store.admission import MAX_CHARACTERS, admit, admit_optional
 from ..store.ledger import AMONG, Ledger
 from . import effects
+
+_CLOCK_WAS_SET = datetime(1972, 1, 1, tzinfo=UTC)
 
 
 def enact(ledger: Ledger, proposal: Proposal, act: str) -> Core:
@@ -79,22 +83,34 @@ def move(ledger: Ledger, core_id: str, scope: str, paths: str | None) -> Core:
         return cores.get(ledger, core_id)
 
 
-def record_completed_intents(ledger: Ledger) -> int:
+def _record_completion(ledger: Ledger, intent: Intent) -> None:
     """The intent's id lives on in its entry's `extra`, so that a purge of either finds the other."""
+    assert intent.completed_at is not None
+    # A clock that was unset, or ahead, when it was completed gave it no true date.
+    done = (intent.completed_at if _CLOCK_WAS_SET < intent.completed_at < now() else now()).astimezone()
+    content = f"Done on {done.date()}: {intent.content}"
+    note = Note(
+        content=content if len(content) <= MAX_CHARACTERS else content[: MAX_CHARACTERS - 1] + "…",
+        topic=intent.topic,
+        scope=intent.scope,
+        observed_at=done,
+        source="intent",
+        extra={"intent_id": intent.id},
+    )
+    entry = entries.get(ledger, entries.add(ledger, note))
+    enact(ledger, _own_words(entry, f"Intent {ids.short(intent.id)} was completed."), "intent")
+    intents.set_recorded(ledger, intent.id)
+
+
+def record_completed_intents(ledger: Ledger) -> int:
+    """One that cannot be recorded fails alone, and is tried again by the next sleep."""
+    recorded = 0
     with ledger.transaction():
-        completed = intents.select(ledger, "status = 'completed' AND flagged IS NULL")
-        for intent in completed:
-            assert intent.completed_at is not None
-            done = intent.completed_at.astimezone()
-            note = Note(
-                content=f"Done on {done.date()}: {intent.content}",
-                topic=intent.topic,
-                scope=intent.scope,
-                observed_at=done,
-                source="intent",
-                extra={"intent_id": intent.id},
-            )
-            entry = entries.get(ledger, entries.add(ledger, note))
-            enact(ledger, _own_words(entry, f"Intent {ids.short(intent.id)} was completed."), "intent")
-            ledger.update("intents", intent.id, status="recorded")
-        return len(completed)
+        for intent in intents.select(ledger, "status = 'completed' AND flagged IS NULL"):
+            try:
+                with ledger.transaction():
+                    _record_completion(ledger, intent)
+                recorded += 1
+            except (InvalidInput, NotFound, Refused) as error:
+                intents.set_failure(ledger, intent.id, str(error))
+    return recorded

@@ -9,10 +9,10 @@ _DUE = "SELECT id FROM cores WHERE status = 'current' AND ends_at <= ?"
 
 def end_due(ledger: Ledger) -> int:
     """Gives how many ended. When none is due it only reads, so every reader can afford it."""
-    if not ledger.value(_DUE, now()):
-        return 0
-    with ledger.transaction():
-        due = ledger.column(_DUE, now())
-        for core_id in due:
-            effects.end(ledger, core_id)
-        return len(due)
+    due: list[str] = []
+    while ledger.value(_DUE, now()):
+        with ledger.caching():
+            due = ledger.column(_DUE, now())
+            for core_id in due:
+                effects.end(ledger, core_id)
+    return len(due)

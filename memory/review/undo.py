@@ -70,7 +70,8 @@ def undo(ledger: Ledger, operation_id: str) -> Operation:
             # Only a purged operation leaves no trace, and undoing this one would revive an older value still.
             raise Refused(f"The core of {ids.short(operation_id)} was superseded by one that has been purged.")
         _restore_wording(ledger, operation)
-        supported = ledger.column("DELETE FROM evidence WHERE operation_id = ? RETURNING core_id", operation_id)
+        supported = ledger.column("SELECT core_id FROM evidence WHERE operation_id = ?", operation_id)
+        ledger.run("DELETE FROM evidence WHERE operation_id = ?", operation_id)
         for core_id in created:
             effects.make_stale(ledger, core_id, "undone")
             ledger.run("DELETE FROM cores WHERE id = ?", core_id)

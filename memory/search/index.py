@@ -1,5 +1,6 @@
 """Nearest neighbours by meaning: Chroma for what it has heard of, the ledger for the rest."""
 
+import os
 import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -62,7 +63,7 @@ class Index:
             _EMBEDDED_AT_ONCE,
         ):
             vectors = self.embedder.embed([row["content"] for row in rows])
-            with self._ledger.transaction():
+            with self._ledger.caching():
                 for row, vector in zip(rows, vectors, strict=True):
                     self._ledger.run(
                         "UPDATE documents SET embedder = ?, vector = ? WHERE number = ? AND content = ?",
@@ -128,7 +129,8 @@ class Index:
                 assert self._chroma is not None
                 yield self._chroma
             finally:
-                if not self.keep_open:
+                # Windows would not let another process's purge delete files that are open.
+                if not self.keep_open or os.name == "nt":
                     self.close()
 
     @contextmanager
@@ -156,7 +158,7 @@ class Index:
         self, vectors: Vectors, shelves: Sequence[Shelf], limit: int
     ) -> tuple[list[set[str]], list[str]] | None:
         """Each vector's candidates in Chroma, and the ids that it has not heard of. None if it is of no use."""
-        if self._ledger.home is None or not self.embedder.knows_meaning:
+        if self._ledger.home is None or self._ledger.unwritable or not self.embedder.knows_meaning:
             return None
         for anew in (False, True):
             with self._surviving_damage(), self._opened(self._ledger.home, _BACKLOG, anew=anew) as chroma:

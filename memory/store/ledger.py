@@ -1,104 +1,120 @@
 """The SQLite file that holds every record."""
 
-import os
 import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
-from ...base.errors import Busy, StorageError
-from . import migrations
+from . import failures, migrations, opening
+from .failures import Damaged as Damaged
+from .failures import Unwritable
 from .rows import stored
 
 FILE_NAME = migrations.FILE_NAME
-_WAIT_SECONDS = 60
 # A checkpoint holds writers up while it waits for readers, so it waits in short turns.
 _CHECKPOINT_TURNS, _CHECKPOINT_TURN_MS = 20, 250
 
 
-class Damaged(StorageError):
-    def __init__(self, path: Path | None) -> None:
-        super().__init__(f"The ledger {path} is damaged; `nightcap restore BACKUP` sets it aside and replaces it.")
-
-
-def _make_private(home: Path) -> None:
-    """For a home that was made by hand or copied in. A folder with the user's other files keeps its mode."""
-    if os.name != "posix" or not (home.stat().st_mode | (home / FILE_NAME).stat().st_mode) & 0o077:
-        return
-    own = (FILE_NAME, "settings.toml", "index", "backups", "sleep.lock")
-    # A journal may vanish meanwhile, and the folder may be someone else's.
-    with suppress(OSError):
-        if all(path.name.startswith(own) for path in home.iterdir()):
-            home.chmod(0o700)
-    for path in home.glob(f"{FILE_NAME}*"):
-        with suppress(OSError):
-            path.chmod(0o600)
-
-
 class Ledger:
-    """Safe to share between threads and processes. With no home, it lives in memory and leaves no trace."""
+    """Safe to share between threads and processes. With no home, it lives in memory and leaves no trace.
+
+    On a full disk or in a read-only home it reads from a copy in memory, and each write tries the disk again.
+    """
+
+    connection: sqlite3.Connection
 
     def __init__(self, home: Path | None, *, format_number: int | None = None) -> None:
         self.home = home
         self.path = home / FILE_NAME if home else None
+        self.unwritable: str | None = None
+        """Why the home cannot be written to, while a copy is being read."""
+        self._copied_at: object = None
         self._lock = threading.RLock()
-        with self._reporting():
-            if home:
-                home.mkdir(mode=0o700, parents=True, exist_ok=True)
-                # SQLite gives its journals this file's mode. Closing any handle on a file drops the
-                # process's locks on it, so one that exists is left alone.
-                with suppress(FileExistsError):
-                    (home / FILE_NAME).touch(mode=0o600, exist_ok=False)
-            self.connection = sqlite3.connect(
-                self.path or ":memory:", timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
-            )
-            try:
-                self._prepare(format_number)
-                if home:
-                    _make_private(home)
-            except BaseException:
-                self.connection.close()
+        try:
+            with self._explaining():
+                self.connection = opening.on_disk(home, format_number) if home else opening.in_memory(format_number)
+        except Unwritable as error:
+            if not self.path or not self.path.is_file():
                 raise
-
-    def _prepare(self, format_number: int | None) -> None:
-        self.connection.row_factory = sqlite3.Row
-        for pragma in ("foreign_keys = ON", "secure_delete = ON", "synchronous = FULL", "temp_store = MEMORY"):
-            self.connection.execute(f"PRAGMA {pragma}")
-        migrations.migrate(self.connection, self.home, format_number)
-        # Switching to WAL does not wait for a lock as other statements do.
-        deadline = time.monotonic() + _WAIT_SECONDS
-        while True:
-            try:
-                self.connection.execute("PRAGMA journal_mode = WAL").fetchall()
-                return
-            except sqlite3.OperationalError as error:
-                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                    raise
-                time.sleep(0.01)
+            self.connection = self._copy(error.why)
 
     @contextmanager
-    def _reporting(self) -> Iterator[None]:
+    def _explaining(self) -> Iterator[None]:
         try:
             with self._lock:
                 yield
         except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
             raise
-        except sqlite3.DatabaseError as error:
-            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if code == sqlite3.SQLITE_BUSY:
-                raise Busy(f"Another process is holding {self.path}; try again.") from error
-            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-                raise Damaged(self.path) from error
-            raise StorageError(f"Cannot use the ledger {self.path}: {error}.") from error
-        except OSError as error:
-            raise StorageError(f"Cannot use {error.filename or self.home}: {error.strerror}.") from error
+        except (sqlite3.DatabaseError, OSError) as error:
+            failure = failures.explained(error, self.path)
+            if self.unwritable and getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_READONLY:
+                failure = Unwritable(self.home, self.unwritable)
+            raise failure from error
+
+    def _copy(self, why: str, source: sqlite3.Connection | None = None) -> sqlite3.Connection:
+        assert self.home is not None
+        with self._explaining():
+            copied_at = opening.fingerprint(self.home)
+            copy = opening.in_memory(source=source) if source else opening.copied_from_disk(self.home)
+            copy.execute("PRAGMA query_only = ON")
+        self.unwritable, self._copied_at = why, copied_at
+        return copy
+
+    def _switch_to(self, connection: sqlite3.Connection) -> None:
+        self.connection.close()
+        self.connection = connection
+
+    def _leave_the_copy(self, *, to_write: bool) -> None:
+        """Go back to the disk if that works now. If not, copy it anew once another process has changed it."""
+        assert self.home is not None
+        is_outdated = self._copied_at != opening.fingerprint(self.home)
+        if not to_write and not is_outdated:
+            return
+        try:
+            with self._explaining():
+                self._switch_to(opening.on_disk(self.home))
+            self.unwritable = None
+        except Unwritable as error:
+            if is_outdated:
+                self._switch_to(self._copy(error.why))
+
+    @contextmanager
+    def _reporting(self, *, to_write: bool = False) -> Iterator[None]:
+        with self._explaining():
+            if self.unwritable and not self.connection.in_transaction:
+                self._leave_the_copy(to_write=to_write)
+            yield
+
+    @contextmanager
+    def caching(self) -> Iterator[None]:
+        """A transaction for what can be made again, such as vectors. It never fails for want of a writable home.
+
+        If the disk refuses it, the block is abandoned, and the caller's next try is kept in memory.
+        """
+        with self._reporting():
+            if self.unwritable:
+                self.connection.execute("PRAGMA query_only = OFF")
+                try:
+                    with self._within("BEGIN"):
+                        yield
+                finally:
+                    self.connection.execute("PRAGMA query_only = ON")
+                return
+            nested = self.connection.in_transaction
+            try:
+                with self.transaction():
+                    yield
+            except Unwritable as error:
+                if nested:
+                    raise
+                self._switch_to(self._copy(error.why, self.connection))
 
     @contextmanager
     def _within(self, begin: str) -> Iterator[None]:
-        with self._reporting():
+        with self._reporting(to_write=begin != "BEGIN"):
             nested = self.connection.in_transaction
             self.connection.execute("SAVEPOINT part" if nested else begin)
             try:
@@ -113,6 +129,14 @@ class Ledger:
     def transaction(self) -> AbstractContextManager[None]:
         """All of the block's writes happen, or none. Blocks may nest. Never ask a model inside one."""
         return self._within("BEGIN IMMEDIATE")
+
+    @contextmanager
+    def rehearsal(self) -> Iterator[None]:
+        """The block sees its own writes, and none of them is kept."""
+        with self.transaction():
+            self.run("SAVEPOINT rehearsal")
+            yield
+            self.run("ROLLBACK TO rehearsal")
 
     def snapshot(self) -> AbstractContextManager[None]:
         """The block's reads all see one moment."""
@@ -135,7 +159,7 @@ class Ledger:
                     time.sleep(_CHECKPOINT_TURN_MS / 5000)
                 return False
             finally:
-                self.run(f"PRAGMA busy_timeout = {_WAIT_SECONDS * 1000}")
+                self.run(f"PRAGMA busy_timeout = {opening.WAIT_SECONDS * 1000}")
 
     def all(self, sql: str, *values: object) -> list[sqlite3.Row]:
         """Lists and tuples go in as JSON, for `IN (SELECT value FROM json_each(?))`."""
@@ -150,7 +174,7 @@ class Ledger:
 
     def run(self, sql: str, *values: object) -> int:
         """Gives the number of rows changed."""
-        with self._reporting():
+        with self._reporting(to_write=True):
             return self.connection.execute(sql, [stored(value) for value in values]).rowcount
 
     def insert(self, table: str, verb: str = "INSERT", /, **columns: object) -> None:

@@ -56,8 +56,8 @@ def test_history_is_matched_only_when_nothing_current_is(home):
 
 
 def test_a_prefix_under_four_characters_lists_its_match_and_forgets_nothing(home, cli):
-    for name in ("43ab0123", "7"):
-        entries.add(home.workspace.ledger, Note(id=name, content="Lint runs first.", scope="global"))
+    for name, step in (("43ab0123", "first"), ("7", "last")):
+        entries.add(home.workspace.ledger, Note(id=name, content=f"Lint runs {step}.", scope="global"))
     for prefix in ("43", "43a"):
         refusal = cli("forget", prefix)
         assert refusal.code == 1 and "43ab0123  entry  Lint runs first." in refusal.err
@@ -67,7 +67,8 @@ def test_a_prefix_under_four_characters_lists_its_match_and_forgets_nothing(home
 
 
 @pytest.mark.parametrize(
-    ("drafted", "name"), [(True, "vault quokka7731"), (True, "safe code"), (False, "The vault opens with quokka7731.")]
+    ("drafted", "name"),
+    [(True, "vault quokka7731"), (True, "code is"), (False, "The vault opens with quokka7731.")],
 )
 def test_words_reach_an_entry_that_has_aged_out(home, propose, drafted, name):
     entry = home.add("The vault opens with quokka7731.")

@@ -53,7 +53,7 @@ def test_only_files_that_nightcap_made_are_touched_and_the_rest_are_named(home, 
 
 
 def test_a_backup_that_has_the_words_under_another_id_is_named(home):
-    core, twin = home.remember(SECRET), home.add(SECRET)
+    core, twin = home.remember(SECRET), home.add(f"As Sam said: {SECRET}")
     backup = home.backup()
     home.workspace.ledger.update("entries", twin.id, outcome="left", created_at=0)
     entries.age_out(home.workspace.ledger, 8)

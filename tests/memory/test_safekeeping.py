@@ -124,6 +124,7 @@ def test_a_copy_round_trips(old_home, tmp_path, make):
 
 
 def test_an_export_on_stdout_is_json_lines_that_restore_reads(old_home, cli, tmp_path):
+    cli("purge")  # Any change brings what the budgeted files hold up to today's rules.
     printed = cli("export", "jsonl").out
     assert "nightcap_export" in json.loads(printed.splitlines()[0])
     (tmp_path / "all.jsonl").write_text(printed, encoding="utf-16", newline="\r\n")
