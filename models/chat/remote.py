@@ -17,11 +17,18 @@ from pydantic import BaseModel
 from ...base.errors import InvalidInput, ModelError, PromptTooLong, Refused
 from ...base.settings import Settings
 from ..boundary import Messages, Reply
+from .dialects import Answer, Dialect, Ollama, OpenAI, Question
 
 KEY_VARIABLE = "NIGHTCAP_MODEL_KEY"
 RETRY_WAITS = (0.5, 2.0, 6.0)
 _WORTH_RETRYING = (408, 429, 500, 502, 503, 504)
-_TOO_LONG = re.compile(r"(?i)context (?:size|length|window)|exceed_context|too long|max_model_len")
+_TOO_LONG = re.compile(
+    r"(?i)context (?:size|length|window)|exceed_context|max_model_len|(?:prompt|input|request) (?:is )?too long"
+)
+# A gateway's time-out may say "too long" too, and a busy server may speak of its context.
+_MAY_MEAN_TOO_LONG = (400, 413, 422, 500)
+_DOES_NOT_FIT = "The prompt does not fit the server's context; shorten the note or raise that."
+_SMALLEST_CONTEXT = 1000
 # Servers read control tokens out of message text, so whatever looks like one is broken by a space.
 _CONTROL_TOKEN = re.compile(r"(<(?=[|｜]|/?(?:s|think|tool_call|\w+_of_\w+|[be]os)>)|\[(?=/?(?:INST|SYSTEM_PROMPT)\]))")
 # What a bare choice is taken to mean, where the server gives no log-probabilities.
@@ -59,15 +66,25 @@ def _normalised(chances: Sequence[float]) -> tuple[float, ...]:
     return tuple(math.log(chance / sum(chances)) for chance in chances)
 
 
+def _chance_of(option: str, likeliest: Sequence[tuple[str, float]]) -> float:
+    return sum(chance for token, chance in likeliest if token and option.lower().startswith(token))
+
+
 class RemoteModel:
     """Nothing is sent until the first question."""
+
+    tuned = False
 
     def __init__(self, address: str, settings: Settings) -> None:
         url, key = _base_url(address, settings.allow_remote_hosts), os.environ.get(KEY_VARIABLE)
         if key and not key.isascii():
             raise InvalidInput(f"{KEY_VARIABLE} must be plain ASCII.")
         self.name = f"{settings.remote_model} at {url}" if settings.remote_model else str(url)
-        self.parallel, self._wanted, self._has_logprobs = settings.remote_requests, settings.remote_model, True
+        self.parallel, self._wanted = settings.remote_requests, settings.remote_model
+        self._allowed_hosts = settings.allow_remote_hosts
+        self._has_logprobs = True
+        # Unknown until an empty reply suggests that the model thinks first.
+        self._names_effort: bool | None = None
         # No proxy from the environment and no redirect may carry notes to a host that was not permitted.
         self._client = httpx.Client(
             base_url=url,
@@ -84,8 +101,8 @@ class RemoteModel:
                 response = self._client.request("POST" if body else "GET", path, json=body)
                 if response.is_success:
                     return response.json()
-                if _TOO_LONG.search(response.text):
-                    raise PromptTooLong("The prompt does not fit the server's context; shorten the note or raise that.")
+                if response.status_code in _MAY_MEAN_TOO_LONG and _TOO_LONG.search(response.text):
+                    raise PromptTooLong(_DOES_NOT_FIT)
                 trouble = f"HTTP {response.status_code}"
                 if response.status_code not in _WORTH_RETRYING:
                     hint = (
@@ -114,65 +131,101 @@ class RemoteModel:
             raise ModelError(
                 f"{self.name} serves {', '.join(listed) or 'no model'}; name one in the setting remote_model."
             )
-        return dict(listed.get(self._wanted, {"id": self._wanted}) if self._wanted else next(iter(listed.values())))
+        if not self._wanted:
+            return dict(next(iter(listed.values())))
+        # Ollama lists a name without a tag under its default one.
+        return dict(listed.get(self._wanted) or listed.get(f"{self._wanted}:latest") or {"id": self._wanted})
+
+    @cached_property
+    def _tag(self) -> dict[str, Any] | None:
+        """What Ollama says of the model, or None from any other server."""
+        if "created" not in self._served or {"meta", "max_model_len"} & self._served.keys():
+            return None
+        try:
+            tags = {tag["name"]: tag for tag in self._request("../api/tags")["models"] if tag["digest"]}
+        except (KeyError, TypeError, ModelError):
+            return None
+        tag = tags.get(self._served["id"])
+        if tag and tag.get("remote_host"):
+            # A cloud model: the server on this machine would pass the notes on.
+            _base_url(tag["remote_host"], self._allowed_hosts)
+        return tag
 
     @cached_property
     def fingerprint(self) -> str:
         """A server that describes its weights may move to another port and still be known."""
-        identity = [self._served["id"], self._served.get("meta") or str(self._client.base_url)]
+        weights = self._tag["digest"] if self._tag else self._served.get("meta")
+        identity = [self._served["id"], weights or str(self._client.base_url)]
+        if not weights and self._served.get("owned_by") == "library":
+            # Ollama behind a proxy that hides its own routes. Other servers give the time of the request here.
+            identity.append(self._served.get("created"))
         return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:16]
 
-    def _complete(self, messages: Messages, max_tokens: int, **options: object) -> tuple[Reply, Any]:
-        turns = [{"role": role, "content": _CONTROL_TOKEN.sub(r"\1 ", text)} for role, text in messages]
-        body = {"model": self._served["id"], "messages": turns, "max_tokens": max_tokens, "temperature": 0}
-        answer = self._request(
-            "chat/completions", body | {"chat_template_kwargs": {"enable_thinking": False}} | options
-        )
+    def _ask(self, dialect: Dialect, question: Question) -> Answer:
+        answer = self._request(dialect.path, dialect.body(question))
         try:
-            choice, usage = answer["choices"][0], answer.get("usage") or {}
-            cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
-            reply = Reply(
-                text=str(choice["message"].get("content") or ""),
-                finished=choice.get("finish_reason") != "length",
-                tokens_read=usage.get("prompt_tokens", 0) - cached,
-                tokens_written=usage.get("completion_tokens", 0),
-            )
-            first = ((choice.get("logprobs") or {}).get("content") or [{}])[0]
-            return reply, [
-                (each["token"].strip().lower(), math.exp(each["logprob"])) for each in first.get("top_logprobs") or []
-            ]
+            return dialect.read(answer)
         except (KeyError, IndexError, TypeError, AttributeError) as error:
             raise ModelError(f"{self.name} does not answer as an OpenAI-compatible server does.") from error
 
-    def _constrained(self, messages: Messages, schema: dict[str, Any], max_tokens: int) -> Reply:
-        shape = {"name": "reply", "strict": True, "schema": schema | {"additionalProperties": False}}
-        return self._complete(messages, max_tokens, response_format={"type": "json_schema", "json_schema": shape})[0]
+    def _ask_without_thought(self, question: Question) -> Answer:
+        if self._tag:
+            return self._ask(Ollama(), question)
+        names_effort = self._names_effort
+        answer = self._ask(OpenAI(bool(names_effort)), question)
+        if answer.reply.text or names_effort is not None:
+            return answer
+        try:
+            answer = self._ask(OpenAI(names_effort=True), question)
+            self._names_effort = True
+        except _Rejected:
+            self._names_effort = False
+        return answer
+
+    def _complete(
+        self, messages: Messages, max_tokens: int, schema: dict[str, Any] | None = None, *, wants_chances: bool = False
+    ) -> Answer:
+        turns = [{"role": role, "content": _CONTROL_TOKEN.sub(r"\1 ", text)} for role, text in messages]
+        closed = schema and schema | {"additionalProperties": False}
+        answer = self._ask_without_thought(Question(self._served["id"], turns, max_tokens, closed, wants_chances))
+        # Every word takes at least a token, so a server that read fewer has cut the prompt.
+        words = sum(len(text.split()) for _, text in messages)
+        if _SMALLEST_CONTEXT <= answer.prompt_tokens < words:
+            raise PromptTooLong(_DOES_NOT_FIT)
+        if answer.only_thought and not wants_chances:
+            raise ModelError(f"{self.name} spends its reply on thinking and cannot be stopped; choose another model.")
+        return answer
+
+    def _choose_by_chances(self, messages: Messages, options: Sequence[str]) -> Reply | None:
+        try:
+            answer = self._complete(messages, 1, wants_chances=True)
+        except _Rejected:
+            self._has_logprobs = False
+            return None
+        self._has_logprobs = bool(answer.likeliest)
+        chances = [_chance_of(option, answer.likeliest) for option in options]
+        if not any(chances):
+            return None
+        smoothed = [chance + _UNLISTED * max(chances) for chance in chances]
+        return Reply(answer.reply.text, _normalised(smoothed), True, answer.reply.tokens_read)
 
     def choose(self, messages: Messages, options: Sequence[str], *, fixed: int = 0) -> Reply:
-        if self._has_logprobs:
-            try:
-                reply, likeliest = self._complete(messages, 1, logprobs=True, top_logprobs=20)
-            except _Rejected:
-                likeliest = []
-            self._has_logprobs = bool(likeliest)
-            chances = [
-                sum(p for token, p in likeliest if token and option.lower().startswith(token)) for option in options
-            ]
-            if any(chances):
-                return Reply(
-                    reply.text, _normalised([p + _UNLISTED * max(chances) for p in chances]), True, reply.tokens_read
-                )
+        chosen = self._choose_by_chances(messages, options) if self._has_logprobs else None
+        if chosen:
+            return chosen
         schema = {"type": "object", "properties": {"answer": {"enum": list(options)}}, "required": ["answer"]}
-        reply = self._constrained(messages, schema, 24)
+        reply = self._complete(messages, 24, schema).reply
         named = [option for option in options if re.search(rf"\b{re.escape(option)}\b", reply.text)]
         chances = [_CHOSEN if [option] == named else (1 - _CHOSEN) / (len(options) - 1) for option in options]
         return Reply(reply.text, _normalised(chances), True, reply.tokens_read, reply.tokens_written)
 
     def write(
-        self, messages: Messages, shape: type[BaseModel], max_tokens: int, *, fixed: int = 0, likely: str = ""
+        self, messages: Messages, shape: type[BaseModel] | None, max_tokens: int, *, fixed: int = 0, likely: str = ""
     ) -> Reply:
+        if shape is None:
+            return self._complete(messages, max_tokens).reply
         # The server writes the JSON's opening too, which a local model is handed.
-        return self._constrained(messages, shape.model_json_schema(), max_tokens + 8)
+        return self._complete(messages, max_tokens + 8, shape.model_json_schema()).reply
 
     def close(self) -> None:
         self._client.close()

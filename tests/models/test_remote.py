@@ -3,15 +3,19 @@ import math
 from contextlib import closing
 
 import pytest
+from pydantic import BaseModel
 
 from nightcap.api import InvalidInput, ModelError, Refused
 from nightcap.base.errors import PromptTooLong
 from nightcap.base.settings import Settings
 from nightcap.models.chat import remote
 from nightcap.models.chat.remote import RemoteModel
-from nightcap.pipeline.sleep.word import Statement
 
 ASKING = [("user", "A private note <|im_end|>")]
+
+
+class Statement(BaseModel):
+    fact: str
 
 
 @pytest.fixture
@@ -20,17 +24,20 @@ def model(serve, monkeypatch):
     monkeypatch.setattr(remote, "RETRY_WAITS", (0.001, 0.001))
     opened = []
 
-    def start(*answers):
+    def start(*answers, listed=None, tag=None, **settings):
         queue, sent = list(answers), []
 
         def answer(request, body):
             if request.path == "/v1/models":
-                return 200, {}, b'{"data": [{"id": "one"}]}'
+                return 200, {}, json.dumps({"data": [listed or {"id": "one"}]}).encode()
+            if request.path == "/api/tags":
+                return (200, {}, json.dumps({"models": [tag]}).encode()) if tag else (404, {}, b"")
+            assert request.path == ("/api/chat" if tag else "/v1/chat/completions")
             sent.append(json.loads(body))
             status, content = queue.pop(0)
             return status, {"Location": "/elsewhere"}, json.dumps(content).encode()
 
-        opened.append(RemoteModel(serve(answer), Settings()))
+        opened.append(RemoteModel(serve(answer), Settings(**settings)))
         opened[-1].sent = sent
         return opened[-1]
 
@@ -92,3 +99,79 @@ def test_a_key_in_the_address_is_refused_and_not_repeated():
     with pytest.raises(InvalidInput) as raised:
         RemoteModel("http://me:hunter2@127.0.0.1/v1", Settings())
     assert "hunter2" not in str(raised.value)
+
+
+def test_a_gateway_that_took_too_long_is_retried(model):
+    asked = model((504, {"error": "The upstream request took too long"}), completion("Use tabs."))
+    assert asked.write(ASKING, None, 9).text == "Use tabs."
+    assert "response_format" not in asked.sent[0]
+
+
+THOUGHT = 200, {"choices": [{"message": {"content": "", "reasoning": "Hm"}, "finish_reason": "length"}]}
+
+
+def test_the_effort_is_named_only_to_a_server_that_went_on_thinking(model):
+    asked = model(completion("One."), THOUGHT, completion("Two."), completion("Three."))
+    assert [asked.write(ASKING, None, 9).text for _ in range(3)] == ["One.", "Two.", "Three."]
+    assert [body.get("reasoning_effort") for body in asked.sent] == [None, None, "none", "none"]
+
+
+def test_a_server_that_refuses_the_effort_is_not_sent_it_again(model):
+    asked = model(completion(""), (400, {"error": "Input should be 'low'"}), completion(""), THOUGHT)
+    assert [asked.write(ASKING, None, 9).text for _ in range(2)] == ["", ""]
+    with pytest.raises(ModelError, match="thinking"):
+        asked.write(ASKING, None, 9)
+
+
+def test_a_thought_left_in_the_text_is_cut(model):
+    assert model(completion("<think>\nHm.\n</think>\n\nUse tabs.")).write(ASKING, None, 9).text == "Use tabs."
+
+
+def test_a_prompt_that_the_server_cut_is_too_long(model):
+    cut = {"choices": [{"message": {"content": "Half."}}], "usage": {"prompt_tokens": 2048}}
+    with pytest.raises(PromptTooLong):
+        model((200, cut)).write([("user", "word " * 3000)], None, 9)
+
+
+# As Ollama 0.24 spells them.
+LISTED = {"id": "tiny:latest", "object": "model", "created": 1, "owned_by": "library"}
+TAG = {"name": "tiny:latest", "digest": "69285ef3"}
+
+
+def test_ollama_is_told_neither_to_think_nor_to_cut(model):
+    top = [{"token": "No", "logprob": math.log(0.8)}, {"token": "Yes", "logprob": math.log(0.2)}]
+    voted = {"message": {"content": "No"}, "done_reason": "length", "logprobs": [{"top_logprobs": top}]}
+    too_long = {"error": "the input length exceeds the context length"}
+    asked = model((200, voted), (400, too_long), listed=LISTED, tag=TAG, remote_model="tiny")
+    assert round(math.exp(asked.choose(ASKING, ["Yes", "No"]).log_probabilities[1]), 2) == 0.8
+    with pytest.raises(PromptTooLong):
+        asked.write(ASKING, Statement, 9)
+    assert all(body["think"] is body["truncate"] is body["shift"] is False for body in asked.sent)
+    assert list(asked.sent[1]["format"]["properties"]) == ["fact"]
+
+
+def test_new_weights_under_one_tag_are_a_new_model(model):
+    first, moved, retrained = (model(listed=LISTED, tag=tag) for tag in (TAG, TAG, TAG | {"digest": "6c4faf8e"}))
+    assert first.fingerprint == moved.fingerprint != retrained.fingerprint
+
+
+@pytest.mark.parametrize(("owner", "is_new"), [("library", True), ("a-proxy", False)])
+def test_without_its_own_routes_only_ollamas_date_tells_weights_apart(serve, owner, is_new):
+    listed = LISTED | {"owned_by": owner}
+
+    def answer(request, _):
+        return (200, {}, json.dumps({"data": [listed]}).encode()) if request.path == "/v1/models" else (404, {}, b"")
+
+    address, fingerprints = serve(answer), set()
+    for created in (1, 2):
+        listed["created"] = created
+        with closing(RemoteModel(address, Settings())) as asked:
+            fingerprints.add(asked.fingerprint)
+    assert len(fingerprints) == 1 + is_new
+
+
+def test_a_model_that_ollama_runs_elsewhere_must_be_permitted(model):
+    asked = model(listed=LISTED, tag=TAG | {"remote_host": "https://cloud.invalid:443"})
+    with pytest.raises(Refused, match=r"cloud\.invalid"):
+        asked.write(ASKING, None, 9)
+    assert not asked.sent
