@@ -4,11 +4,10 @@ import logging
 import sys
 from typing import Literal
 
-from ..memory.records import Conflict, Core, conflicts, cores
+from ..memory.records import Conflict, Core, conflicts, cores, repeats
 from ..memory.records.entries import Note
 from ..memory.review import acts
 from ..memory.store import ids
-from ..memory.store.admission import admit, admit_optional
 from .workspace import Workspace
 
 
@@ -16,18 +15,14 @@ def remember(
     workspace: Workspace, content: str, *, topic: str | None, scope: str | None, paths: str | None
 ) -> tuple[Core, bool]:
     """The core, and whether it is new."""
-    from ..memory.records import repeats
-
-    content, paths = admit(content, "memory"), admit_optional(paths, "paths glob")
     note = Note(content=content, topic=topic, scope=workspace.writing_scope(scope), paths=paths)
-    with workspace.ledger.transaction():
-        like = repeats.find(workspace.ledger, content, note.scope, paths)
-        core, is_new = (like.same, False) if like.same else acts.remember(workspace.ledger, note)
-    if is_new and like.changed:
+    core, is_new = acts.remember(workspace.ledger, note)
+    like = repeats.changed(workspace.ledger, core) if is_new else None
+    if like:
         logging.getLogger("nightcap").warning(
             "Core %s differs only in a number or a negation, and is still current. If it is out of date, "
             "`forget` it; next time, `correct` replaces a core in one step.",
-            ids.short(like.changed.id),
+            ids.short(like.id),
         )
     workspace.memory_changed()
     return core, is_new

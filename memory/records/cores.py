@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 
 from ...base.errors import NotFound, Refused
-from ...base.text.terms import equivalent, words
 from ..store import ids
 from ..store.ledger import AMONG, Ledger
 from ..store.rows import load
@@ -47,24 +46,6 @@ def current(ledger: Ledger, core_id: str) -> Core:
         successor = f" by {ids.short(core.superseded_by)}" if core.superseded_by else ""
         raise Refused(f"Core {ids.short(core_id)} has been superseded{successor}.")
     return core
-
-
-def saying(ledger: Ledger, content: str, scope: str, paths: str | None) -> Core | None:
-    """The current core that has these words already; of several, the one that holds longest."""
-    if content.isascii() and words(content):
-        # The phrase narrows the search to a few rows, however large memory is.
-        source = "terms CROSS JOIN documents ON number = terms.rowid CROSS JOIN cores USING (id) WHERE terms MATCH ?"
-        narrowing = 'content: ^ "{}"'.format(content.replace('"', '""'))
-    else:
-        source, narrowing = "cores WHERE ?", "1"
-    rows = ledger.all(
-        f"SELECT cores.id, cores.content FROM {source} AND {CURRENT} AND cores.scope = ? AND paths IS ? "
-        "ORDER BY ends_at DESC NULLS FIRST",
-        narrowing,
-        scope,
-        paths,
-    )
-    return next((get(ledger, row["id"]) for row in rows if equivalent(row["content"], content)), None)
 
 
 def evidence(ledger: Ledger, core_id: str) -> list[Source]:

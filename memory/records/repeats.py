@@ -5,10 +5,10 @@ place, because a repeat stored twice costs little and a change taken for a repea
 """
 
 import re
+import sqlite3
 import unicodedata
-from dataclasses import dataclass
 
-from ...base.text.terms import identifiers, numbers
+from ...base.text.terms import identifiers, is_negated, numbers
 from ..store.ledger import Ledger
 from . import Core, cores
 
@@ -37,15 +37,10 @@ _UNIT = re.compile(r"(?i)(?:[^\W\d]{1,2}|[kmgtp]i?(?:b|bps|bits?|hz|wh|pa))(?:/\
 _AFTER_A_NAME = re.compile(
     r"(?i)(?:first|last|next|then|only|before|after|and|or|not|is|was|has|to|in|on|at|for|from|with|as|if|when)?\W*"
 )
-_NEGATIONS = ("not", "no", "never")
-_RESPELT = frozenset(" ".join([*_SHORT_FORMS.values(), *_PHRASES, *_PHRASES.values(), *_NEGATIONS]).split())
-
-
-@dataclass(frozen=True)
-class Likeness:
-    same: Core | None = None
-    changed: Core | None = None
-    """A core that says the same but for a number or a negation."""
+# It has a digit, and is too long to have been a number in words.
+_UNSPELT_VALUE = re.compile(r"(?a)(?=.*\d)[\w./:-]{3,40}")
+_MOST_WORDS = 16
+_RESPELT = frozenset(" ".join([*_SHORT_FORMS.values(), *_PHRASES, *_PHRASES.values()]).split())
 
 
 def _is_a_symbol(token: str, before: str, after: str) -> bool:
@@ -59,7 +54,7 @@ def _is_a_symbol(token: str, before: str, after: str) -> bool:
 
 
 def _word(token: str, before: str, after: str) -> str:
-    if re.fullmatch(r"\w.*[\w)]([,;])", token) and token[:-1].lower() not in _NEGATIONS:
+    if re.fullmatch(r"\w.*[\w)]([,;])", token) and not is_negated(token):
         token = token[:-1]
     if identifiers(token) or _is_a_symbol(token, before, after):
         return token
@@ -83,29 +78,48 @@ def _spelling(text: str) -> list[str]:
     return spelt.split()
 
 
+def _is_polarity(word: str) -> bool:
+    return word in ("always", "do", "does") or (word.isascii() and word.isalpha() and is_negated(word))
+
+
 def _frame(spelling: list[str]) -> list[str]:
-    return [re.sub(r"\d+", "0", word) for word in spelling if word not in (*_NEGATIONS, "always", "do", "does")]
+    return [re.sub(r"\d+", "0", word) for word in spelling if not _is_polarity(word)]
 
 
-def find(ledger: Ledger, content: str, scope: str, paths: str | None) -> Likeness:
-    spelling = _spelling(content)
-    fixed = {word for word in _frame(spelling) if word.isascii() and word.isalpha()} - _RESPELT
-    source, narrowing = "cores WHERE ?", "1"
-    if fixed:
-        source = "terms CROSS JOIN documents ON number = terms.rowid CROSS JOIN cores USING (id) WHERE terms MATCH ?"
-        narrowing = " ".join(f'"{word}"' for word in sorted(fixed)[:16])
-    rows = ledger.all(
-        f"SELECT cores.id, cores.content FROM {source} AND {cores.CURRENT} AND cores.scope = ? AND paths IS ? "
-        "ORDER BY cores.rowid",
-        narrowing,
+def _fixed_words(spelling: list[str]) -> list[str]:
+    """Those that every spelling of the text has, whatever its numbers."""
+    return sorted({word for word in _frame(spelling) if word.isascii() and word.isalpha()} - _RESPELT)
+
+
+def _having(ledger: Ledger, words: list[str], scope: str, paths: str | None) -> list[sqlite3.Row]:
+    """Current cores, those that hold longest first. The words narrow them to a few, however large memory is."""
+    source = "terms CROSS JOIN documents ON number = terms.rowid CROSS JOIN cores USING (id) WHERE terms MATCH ?"
+    return ledger.all(
+        f"SELECT cores.id, cores.content FROM {source if words else 'cores WHERE ?'} AND {cores.CURRENT} "
+        "AND cores.scope = ? AND paths IS ? ORDER BY ends_at DESC NULLS FIRST, cores.rowid",
+        " ".join(f'"{word}"' for word in words[:_MOST_WORDS]) or "1",
         scope,
         paths,
     )
-    changed = None
-    for core_id, words in rows:
-        other = _spelling(words)
-        if other == spelling and (spelling or words == content):
-            return Likeness(same=cores.get(ledger, core_id))
-        if fixed and _frame(other) == _frame(spelling):
-            changed = core_id
-    return Likeness(changed=cores.get(ledger, changed) if changed else None)
+
+
+def same(ledger: Ledger, content: str, scope: str, paths: str | None) -> Core | None:
+    """The current core that says this already; of several, the one that holds longest."""
+    spelling = _spelling(content)
+    values = [word for word in spelling if _UNSPELT_VALUE.fullmatch(word)]
+    for core_id, said in _having(ledger, values + _fixed_words(spelling), scope, paths):
+        if said == content or (spelling and _spelling(said) == spelling):
+            return cores.get(ledger, core_id)
+    return None
+
+
+def changed(ledger: Ledger, core: Core) -> Core | None:
+    """The latest other core that says the same but for a number or a negation."""
+    spelling = _spelling(core.content)
+    fixed = _fixed_words(spelling)
+    rows = _having(ledger, fixed, core.scope, core.paths) if fixed else []
+    for core_id, said in reversed(rows):
+        other = _spelling(said)
+        if other != spelling and _frame(other) == _frame(spelling):
+            return cores.get(ledger, core_id)
+    return None

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from ...base.errors import InvalidInput, NotFound, Refused
 from ...base.times import now
-from ..records import Core, Entry, Intent, Proposal, Source, cores, drafts, entries, intents
+from ..records import Core, Entry, Intent, Proposal, Source, cores, drafts, entries, intents, repeats
 from ..records.entries import Note
 from ..store import ids
 from ..store.admission import MAX_CHARACTERS, admit, admit_optional
@@ -39,7 +39,7 @@ def remember(ledger: Ledger, note: Note) -> tuple[Core, bool]:
     """The core that says this, and whether it is new."""
     content, paths = admit(note.content, "memory"), admit_optional(note.paths, "paths glob")
     with ledger.transaction():
-        known = cores.saying(ledger, content, note.scope, paths)
+        known = repeats.same(ledger, content, note.scope, paths)
         if known and not known.ends_at:
             return known, False
         entry = entries.get(ledger, entries.add(ledger, note))
@@ -75,7 +75,8 @@ def move(ledger: Ledger, core_id: str, scope: str, paths: str | None) -> Core:
         core = cores.current(ledger, core_id)
         if (core.scope, core.paths) == (scope, paths):
             return core
-        if twin := cores.saying(ledger, core.content, scope, paths):
+        twin = repeats.same(ledger, core.content, scope, paths)
+        if twin:
             raise Refused(f"Core {ids.short(twin.id)} already says that there; forget one of the two.")
         line = [core_id, *(earlier.id for earlier in cores.predecessors(ledger, core_id))]
         ledger.run(f"UPDATE cores SET scope = ?, paths = ? WHERE id {AMONG}", scope, paths, line)

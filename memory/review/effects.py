@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from ...base.times import now
-from ..records import CARRIED, STATED, TARGET_STATED, UPKEEP, Core, Operation, Source, cores, drafts, entries
+from ..records import CARRIED, STATED, TARGET_STATED, UPKEEP, Core, Operation, Source, cores, drafts, entries, repeats
 from ..store import ids
 from ..store.ledger import AMONG, Ledger
 
@@ -156,7 +156,7 @@ def _state(ledger: Ledger, operation: Operation, restate: bool) -> str:
     if kind == "merge":
         stating += [source for core_id in operation.target_ids for source in cores.evidence(ledger, core_id)]
     # The same words may have been remembered since the operation was drafted.
-    twin = cores.saying(ledger, operation.content, operation.scope, operation.paths)
+    twin = repeats.same(ledger, operation.content, operation.scope, operation.paths)
     if twin and _can_stand_for(twin, operation):
         core_id = twin.id
         _add_evidence(ledger, core_id, stating, operation.id)

@@ -86,3 +86,10 @@ def test_memories_lists_and_ranks_by_terms(cli):
     ]
     cli("correct", made[2], "Use spaces.")
     assert cli("memories", "tabs", "--json").json == cli("memories", '"*(', "--json").json == []
+
+
+def test_an_approved_core_in_another_spelling_becomes_evidence_too(home):
+    core = home.remember("Retry svc-12 three times.")
+    entry = home.add("Please retry svc-12 3 times")
+    home.approve(home.propose([{"kind": "new_core", "content": entry.content, "source_ids": [entry.id]}]).id)
+    assert [(each.id, entry.id in each.source_ids) for each in home.cores()] == [(core.id, True)]
