@@ -2,14 +2,16 @@
 
 import logging
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..base.errors import ModelError
 from ..base.progress import Progress
-from ..base.settings import save_setting
-from ..models.hub.catalogue import PRESETS, SMALL
-from . import loading, sample
+from ..base.settings import Settings, save_setting
+from ..models.hub.catalogue import PRESETS, SECOND_OPINION, SMALL
+from . import exam, loading, sample
 from .nightcap import Nightcap
 from .presets import HELPERS, pull_model
 
@@ -28,33 +30,56 @@ class Setup:
     """For `NOTES_A_NIGHT` notes."""
 
 
-def _fetch(chosen: str | None, progress: Progress) -> str:
+def _fetch_the_best(progress: Progress) -> str:
+    """Only a refusal moves on to the small preset. A passing failure must not decide the model for good."""
+    from ..models.hub.download import DownloadRefused
     from ..models.hub.machine import suitable_preset
 
-    name = chosen or suitable_preset().name
+    best = suitable_preset()
+    if best is not SMALL:
+        try:
+            return _fetch(best.name, progress)
+        except DownloadRefused as error:
+            _log.warning("%s Taking the small preset.", error)
+    return _fetch(SMALL.name, progress)
+
+
+def _fetch(name: str, progress: Progress) -> str:
+    """The name as the settings will hold it."""
     if name == loading.NO_MODEL:
         return name
+    if name in PRESETS:
+        pull_model(name, progress=progress)
+        return name
     try:
-        pull_model(name if name in PRESETS else HELPERS, progress=progress)
+        pull_model(HELPERS, progress=progress)
     except ModelError as error:
-        if name in PRESETS and (chosen or name == SMALL.name):
-            raise
         _log.warning("%s", error)
-        if name in PRESETS:
-            _log.warning("Taking the small preset instead.")
-            return _fetch(SMALL.name, progress)
-    return name if name in PRESETS or "://" in name else str(Path(name).expanduser().absolute())
+    return name if "://" in name else str(Path(name).expanduser().absolute())
+
+
+@contextmanager
+def _scratch_home(settings: Settings, **changes: object) -> Iterator[Nightcap]:
+    chosen = vars(settings) | {"require_brief": False, "auto_approve": "off", "on_draft": ""} | changes
+    with tempfile.TemporaryDirectory(prefix="nightcap-") as folder, Nightcap(folder, project=None, **chosen) as home:
+        yield home
+
+
+def _examine(settings: Settings, progress: Progress) -> None:
+    # Where the helper can judge alone, a model need not be calibrated only to be turned away.
+    switched_off = ("vote",) if SECOND_OPINION.is_installed else ()
+    with _scratch_home(settings, switch_off=switched_off) as scratch:
+        exam.sit(scratch, settings.model, progress)
 
 
 def initialise(home: Nightcap, model: str | None, progress: Progress) -> Setup:
-    """The model is pinned only once it has come through a trial sleep in a scratch home."""
-    name = _fetch(model or home.workspace.settings.model, progress)
-    settings = vars(home.workspace.settings_with(model=name)) | {
-        "require_brief": False,
-        "auto_approve": "off",
-        "on_draft": "",
-    }
-    with tempfile.TemporaryDirectory(prefix="nightcap-") as folder, Nightcap(folder, project=None, **settings) as trial:
+    """The model is pinned only once it has passed the exam and come through a trial sleep."""
+    named = model or home.workspace.settings.model
+    name = _fetch(named, progress) if named else _fetch_the_best(progress)
+    settings = home.workspace.settings_with(model=name)
+    if name != loading.NO_MODEL:
+        _examine(settings, progress)
+    with _scratch_home(settings) as trial:
         # The first sleep pays for calibrating and for caching the prompts, so the second is the one timed.
         for day in range(len(sample.DAYS)):
             trial.approve("all")
