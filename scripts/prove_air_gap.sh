@@ -74,6 +74,13 @@ tour_inside() {
     echo "PROVED: only a download tries to connect."
 }
 
+# The stages empty parts of the folder, so it must be one that this script made.
+if [ ! -e "$work/.air-gap-proof" ]; then
+    [ -z "$(ls -A "$work" 2>/dev/null)" ] || fail "$work is not empty; name a new folder"
+    mkdir -p "$work"
+    : >"$work/.air-gap-proof"
+fi
+
 case $stage in
 pack) nightcap bundle create "$work/bundle" --model small "$@" ;;
 install | use | tour)

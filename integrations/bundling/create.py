@@ -138,9 +138,11 @@ def create(
             shutil.copyfile(copied[name], folder / name)
         seal(folder, needs.instructions, progress)
     except BaseException:
-        for made in ("wheels", "cache", "libraries") if existed else (".",):
+        for made in ("wheels", "cache", "libraries"):
             shutil.rmtree(folder / made, ignore_errors=True)
         for name in ("install.py", install.DESCRIPTION, install.MANIFEST):
             (folder / name).unlink(missing_ok=True)
+        if not existed and not any(folder.iterdir()):
+            folder.rmdir()
         raise
     return verify(folder)

@@ -5,6 +5,9 @@ syntax that lets an older Python get as far as saying that it is the wrong one.
 """
 
 import argparse
+import configparser
+import contextlib
+import csv
 import hashlib
 import json
 import os
@@ -14,12 +17,18 @@ import shutil
 import subprocess
 import sys
 import venv
+import zipfile
 from pathlib import Path
 
 MANIFEST, DESCRIPTION = "manifest.sha256", "bundle.json"
 FORMAT = 1
 _MARK = "nightcap-bundle.json"
+_WHEELS, _SET_ASIDE, _SET_ASIDE_LIST = "wheels.txt", "nightcap-previous", "set-aside.json"
 _WINDOWS = os.name == "nt"
+_PROGRAMS = "Scripts" if _WINDOWS else "bin"
+_MADE_BY_VENV = re.compile(
+    r"(python|\U0001d70bthon)(3(\.\d+t?)?)?|pythonw?\.exe|activate(\.bat|\.csh|\.fish)?|Activate\.ps1|deactivate\.bat"
+)
 _LOADS = "import llama_cpp, chromadb, onnxruntime, tokenizers, nightcap.cli.commands, nightcap.pipeline.sleep.run"
 
 
@@ -98,18 +107,31 @@ def _python(target: Path, *arguments: str) -> str:
     return done.stdout.strip()
 
 
+def _refuse_to_replace_programs(wheels: "list[Path]", target: Path) -> None:
+    """pip would overwrite a file of the user's that has the name of a wheel's command."""
+    for wheel in wheels:
+        declared = configparser.RawConfigParser(delimiters="=", strict=False)
+        with zipfile.ZipFile(wheel) as packed:
+            for name in packed.namelist():
+                if re.fullmatch(r"[^/]+\.dist-info/entry_points\.txt", name):
+                    declared.read_string(packed.read(name).decode())
+        for command in declared.options("console_scripts") if declared.has_section("console_scripts") else ():
+            path = target / _PROGRAMS / (f"{command}.exe" if _WINDOWS else command)
+            if os.path.lexists(path):
+                raise BundleError(f"{path} is in the way, and this installer did not make it; move it.")
+
+
 def _install_program(bundle: Path, names: "list[str]", target: Path) -> None:
-    target.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(bundle / DESCRIPTION, target / _MARK)
     # Debian's Python comes without ensurepip, so pip is run from its own wheel.
     venv.create(target, with_pip=False, symlinks=not _WINDOWS)
     wheels = [bundle / name for name in names if name.startswith("wheels/")]
+    _refuse_to_replace_programs(wheels, target)
     pip = next(wheel for wheel in wheels if wheel.name.startswith("pip-"))
     # In a file, as a command line on Windows is too short for them all.
-    (target / "wheels.txt").write_text("".join(f"{wheel.as_uri()}\n" for wheel in wheels), encoding="utf-8")
+    (target / _WHEELS).write_text("".join(f"{wheel.as_uri()}\n" for wheel in wheels), encoding="utf-8")
     run_pip = "import runpy, sys; sys.path.insert(0, sys.argv.pop(1)); runpy.run_module('pip', run_name='__main__')"
     offline = ["--no-index", "--no-deps", "--no-cache-dir", "--disable-pip-version-check"]
-    _python(target, "-c", run_pip, str(pip), "install", *offline, "--requirement", str(target / "wheels.txt"))
+    _python(target, "-c", run_pip, str(pip), "install", *offline, "--requirement", str(target / _WHEELS))
     try:
         _python(target, "-c", "import llama_cpp")
     except BundleError:
@@ -136,37 +158,107 @@ def _install_models(bundle: Path, names: "list[str]", target: Path) -> "list[Pat
     return placed
 
 
-def _is_replaceable(folder: Path) -> bool:
-    return not folder.exists() or (folder / _MARK).is_file() or (folder.is_dir() and not any(folder.iterdir()))
+def _project(file_name: str) -> str:
+    """Of a wheel, or of the folder that pip describes it in."""
+    return re.sub(r"[_.]+", "_", file_name.partition("-")[0]).lower()
+
+
+def _package_files(record: Path) -> "list[Path]":
+    """What pip's record lists, and what Python has compiled from that. The record comes last."""
+    site, files = record.parent.parent, []
+    with record.open(encoding="utf-8", newline="") as file:
+        listed = [Path(os.path.normpath(site / row[0])) for row in csv.reader(file) if row]
+    sources = {path for path in listed if path.suffix == ".py"}
+    for folder in {path.parent for path in sources}:
+        for compiled in folder.glob("__pycache__/*.pyc"):
+            if folder / f"{compiled.name.partition('.')[0]}.py" in sources:
+                files.append(compiled)
+    if _project(record.parent.name) == "llama_cpp_python":
+        files += site.glob("llama_cpp/lib/libgomp.so*")
+    return [*files, *(path for path in listed if path != record), record]
+
+
+def own_files(target: Path) -> "list[Path]":
+    """What an installer put there: the environment, and the packages of its list of wheels. Nothing else is touched.
+
+    The lists come last, so that an installation that is killed while removing these can still tell the rest.
+    """
+    files = [path for path in target.glob(f"{_PROGRAMS}/*") if _MADE_BY_VENV.fullmatch(path.name)]
+    if (target / _WHEELS).is_file():
+        wheels = (target / _WHEELS).read_text(encoding="utf-8").split()
+        projects = {_project(wheel.rpartition("/")[2]) for wheel in wheels}
+        site = "Lib/site-packages" if _WINDOWS else "lib*/python*/site-packages"
+        for record in sorted({path.resolve() for path in target.glob(f"{site}/*.dist-info/RECORD")}):
+            if _project(record.parent.name) in projects:
+                files += _package_files(record)
+    files += [target / name for name in ("pyvenv.cfg", "lib64", _WHEELS)]
+    inside = [path for path in dict.fromkeys(files) if target in path.parents]
+    return [path for path in inside if path.is_symlink() or path.is_file()]
+
+
+def _prune(files: "list[Path]", top: Path) -> None:
+    """Remove the folders below `top` that these files have left empty."""
+    folders = set()
+    for path in files:
+        folders.update(folder for folder in path.parents if top in folder.parents)
+    for folder in sorted(folders, reverse=True):
+        with contextlib.suppress(OSError):
+            folder.rmdir()
+
+
+def _remove(files: "list[Path]", top: Path) -> None:
+    for path in files:
+        if os.path.lexists(path):
+            path.unlink()
+    _prune(files, top)
+
+
+def _move(names: "list[str]", source: Path, destination: Path) -> None:
+    for name in names:
+        if os.path.lexists(source / name):
+            (destination / name).parent.mkdir(parents=True, exist_ok=True)
+            (source / name).replace(destination / name)
+    _prune([source / name for name in names], source)
+
+
+def _discard(aside: Path) -> None:
+    listing = aside / _SET_ASIDE_LIST
+    if listing.is_file():
+        with contextlib.suppress(ValueError):  # It was cut short, so nothing had been moved yet.
+            _remove([aside / name for name in json.loads(listing.read_bytes())], aside)
+        _remove([listing], aside.parent)
 
 
 def install(bundle: Path, names: "list[str]", target: Path) -> "list[Path]":
-    """An earlier installation is set aside, and put back if this one fails. Gives the files put in the cache."""
-    earlier = target.with_name(f"{target.name}.previous")
-    for folder in (target, earlier):
-        if not _is_replaceable(folder) or folder in (bundle, *bundle.parents):
-            raise BundleError(f"{folder} holds files that this installer did not make; choose another with --to.")
-    if (target / _MARK).exists():
-        _discard(earlier, target)  # It is there if an installation was killed.
-        target.rename(earlier)
+    """An earlier installation's files are set aside, and put back if this one fails. Gives the files put in the cache.
+
+    The folder itself stays where it is, since a home or anything else may be kept in it, and be in use.
+    """
+    is_new = not (target / _MARK).is_file()
+    if (is_new and target.exists() and (not target.is_dir() or any(target.iterdir()))) or target == bundle:
+        raise BundleError(f"{target} holds files that this installer did not make; choose another with --to.")
+    aside = target / _SET_ASIDE
+    _discard(aside)  # It is there if an installation was killed.
+    aside.mkdir(parents=True, exist_ok=True)
+    if is_new:
+        shutil.copyfile(bundle / DESCRIPTION, target / _MARK)
+    earlier = [path.relative_to(target).as_posix() for path in own_files(target)]
+    (aside / _SET_ASIDE_LIST).write_text(json.dumps(earlier), encoding="ascii")
+    has_begun = False
     try:
+        _move(earlier, target, aside)
+        has_begun = True
         _install_program(bundle, names, target)
         placed = _install_models(bundle, names, target)
     except BaseException:
-        shutil.rmtree(target, ignore_errors=True)
-        if earlier.exists() and not target.exists():
-            earlier.rename(target)
+        # The mark stays, so that what a failed pip left behind does not bar the next try.
+        _remove(own_files(target) if has_begun else [], target)
+        _move(earlier, aside, target)
+        _discard(aside)
         raise
-    _discard(earlier, target)
+    shutil.copyfile(bundle / DESCRIPTION, target / _MARK)
+    _discard(aside)
     return placed
-
-
-def _discard(earlier: Path, target: Path) -> None:
-    """Whatever someone kept beside the earlier environment, such as a home, is carried over."""
-    for path in earlier.iterdir() if earlier.exists() else ():
-        if not (target / path.name).exists():
-            path.rename(target / path.name)
-    shutil.rmtree(earlier, ignore_errors=True)
 
 
 def _default_target() -> Path:

@@ -39,6 +39,6 @@ def hand_in(home: Path, transcript: Path, project: str | None) -> None:
 
 
 def tickets(home: Path) -> list[Ticket]:
-    """Oldest first."""
-    files = sorted((home / FOLDER).glob("*.json"), key=lambda file: file.stat().st_mtime)
+    """Oldest first. A ticket is deleted once read, so a file with any other name is none."""
+    files = sorted((home / FOLDER).glob("[0-9a-f]" * 24 + ".json"), key=lambda file: file.stat().st_mtime)
     return [Ticket(file, _text(file)) for file in files]

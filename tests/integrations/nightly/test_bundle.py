@@ -20,7 +20,7 @@ PROGRAM = {
     "nightcap/base/paths.py": "import os\ndef cache_folder(): return os.environ['NIGHTCAP_CACHE']",
     "nightcap/cli/app.py": "def main(): print('installed')",
     "nightcap/cli/commands.py": "",
-    "nightcap/pipeline/sleep.py": "",
+    "nightcap/pipeline/sleep/run.py": "",
     "nightcap-9.dist-info/entry_points.txt": "[console_scripts]\nnightcap = nightcap.cli.app:main",
 }
 NEEDS_LIBRARY = "import pathlib; pathlib.Path(__file__).with_name('lib').joinpath('libgomp.so.1').read_bytes()"
@@ -96,14 +96,28 @@ def test_a_bundle_is_made_installed_and_survives_a_failed_upgrade(cli, wheels, t
     assert [path.name for path in (tmp_path / "their cache").rglob("*.*")] == ["weights.json"]
     assert not [*target.rglob("stranger.py"), *target.rglob("unlisted.py")]
 
-    (target / "kept.txt").touch()
+    [site] = target.glob("lib/*/site-packages")
+    theirs = [target / name for name in ("kept.txt", "home/backups/1", "cache/mine", "bin/tool", "lib/notes")]
+    theirs += [site / "nightcap" / "mine.py", target.with_name("their program.previous") / "home"]
+    for path in theirs:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("theirs")
+    # A file that is moved away and back is missed by whoever uses it meanwhile, and has its change time moved.
+    untouched = [(path, path.stat().st_ctime_ns) for path in (*theirs, target / "home")]
+    make_wheel(bundle / "wheels", "the_rest", dict.fromkeys(["chromadb.py", "onnxruntime.py", "tokenizers/x.py"], ""))
+    reseal(bundle)
     assert installing(bundle, target).returncode == 0
+    assert (list(site.rglob("tokenizers.*")), (site / "tokenizers" / "x.py").exists()) == ([], True)
     shutil.rmtree(bundle / "libraries")
     reseal(bundle)
     failed = installing(bundle, target)
     assert (failed.returncode, "libgomp.so.1" in failed.stderr, "Traceback" in failed.stderr) == (1, True, False)
+    make_wheel(bundle / "wheels", "new", {"new-9.dist-info/entry_points.txt": "[console_scripts]\ntool = new:main"})
+    reseal(bundle)
+    assert "tool is in the way" in installing(bundle, target).stderr
     assert subprocess.check_output([target / "bin" / "nightcap"]) == b"installed\n"
-    assert (target / "kept.txt").exists()
+    assert [(path, path.stat().st_ctime_ns) for path, _ in untouched] == untouched
+    assert not (target / "nightcap-previous").exists()
 
 
 def cut_last_line(path):
