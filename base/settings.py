@@ -47,6 +47,7 @@ class Settings:
     on_draft: str = ""
     allow_remote_hosts: tuple[str, ...] = ()
     remote_model: str = ""
+    model_key_file: str = ""
     remote_requests: int = _within(4, 1, 256)
     remote_seconds: float = _within(120.0, 1, 86_400)
     assistants_review: bool = True
@@ -98,13 +99,14 @@ def _from_file(path: Path) -> dict[str, Any]:
         raise InvalidInput(f"{path} is not valid TOML: {error}.{hint}") from error
 
 
-def load_settings(home: Path, flags: Mapping[str, object]) -> Settings:
+def load_settings(home: Path, flags: Mapping[str, object], *, as_a_job: bool = False) -> Settings:
+    """A scheduled job does not see this process's environment."""
     known = {setting.name: setting for setting in fields(Settings)}
     environment = {name: os.environ.get(f"NIGHTCAP_{name.upper()}") or None for name in known}
     values: dict[str, Any] = {}
     for origin, layer in (
         (f"in {home / FILE_NAME}", _from_file(home / FILE_NAME)),
-        ("in the environment", environment),
+        ("in the environment", {} if as_a_job else environment),
         ("given", flags),
     ):
         for name, value in layer.items():

@@ -63,9 +63,10 @@ def _sentence(purpose: "Purpose", job: "JobStatus") -> str:
 
 
 def _install(job: "Job", scheduler: Scheduler | None, only_print: bool, json: bool) -> None:
-    from ..integrations.scheduling import jobs
+    from ..integrations.scheduling import jobs, needs
 
     chosen = scheduler.value if scheduler else jobs.native_scheduler()
+    needs.check(job)
     if not only_print:
         opened().close()
         installed = jobs.install(job, chosen)
@@ -93,21 +94,11 @@ def _remove(purpose: "Purpose", json: bool) -> None:
     report({"removed": removed}, json, f"{_WHAT[purpose]} {'is removed' if removed else 'was not installed'}.")
 
 
-def _usable(model: str | None) -> str | None:
-    """A fault in the model should show now, and not at night. A job has another working folder."""
-    from ..api import loading
-    from ..base.settings import load_settings
-    from ..models.hub.catalogue import PRESETS
+def _full_path(model: str | None) -> str | None:
+    """A job has another working folder."""
+    from ..integrations.scheduling.needs import is_a_file
 
-    if model and model not in (*PRESETS, loading.NO_MODEL) and "://" not in model:
-        model = str(Path(model).expanduser().absolute())
-    settings = load_settings(home_folder(), {"model": model})
-    if model is None and loading.chosen_model(settings) is None:
-        tell("No model is on disk, so every sleep will fail until you run `nightcap init`.")
-    chat = loading.chat_model(settings) if model else None
-    if chat:
-        chat.close()
-    return model
+    return str(Path(model).expanduser().absolute()) if model and is_a_file(model) else model
 
 
 @schedule.command("install")
@@ -122,7 +113,7 @@ def install_schedule(
     """Sleep every night at low priority, and catch up after a missed night."""
     from ..integrations.scheduling.jobs import new_job
 
-    job = new_job("sleep", home_folder(), at, model=_usable(model), max_minutes=max_minutes)
+    job = new_job("sleep", home_folder(), at, model=_full_path(model), max_minutes=max_minutes)
     _install(job, scheduler, only_print, json)
 
 
@@ -183,7 +174,7 @@ def install_service(
 
     if not only_print:
         _require_token(host)
-    model = _usable(model) if model or sleep_at else None
+    model = _full_path(model)
     job = new_job(
         "serve", home_folder(), None, port=port, host=host, allow_host=allow_host, model=model, sleep_at=sleep_at
     )

@@ -34,6 +34,8 @@ def _mend_for(error: NightcapError) -> str:
         return "Wait for the other process, and run the doctor again."
     if "upgrade Nightcap" in said:
         return "Upgrade Nightcap."
+    if "SQLite 3" in said:
+        return "Install Nightcap under a Python with a newer SQLite."
     if isinstance(error, Damaged) or "no such" in said:
         return store.RESTORE
     return "See that the home is a folder which you may write to, on a disk with room."
@@ -43,6 +45,10 @@ def _ledger(home: Path, settings: Settings, mend: bool) -> Iterator[Finding]:
     try:
         with closing(Ledger(home)) as ledger:
             sound, embedder = store.integrity(ledger), loading.embedder(settings)
+            if ledger.unwritable:
+                detail = f"It can be read, but not written to: {ledger.unwritable}."
+                yield from (Finding("home", "problem", detail, "See to that, and run the doctor again."), sound)
+                return
             if mend and sound.status == "ok":
                 yield from _mended(ledger, home, settings)
             yield from store.folder(home)
@@ -71,7 +77,7 @@ def examine(home: Path, *, mend: bool = False) -> list[Finding]:
     return [
         read,
         *_ledger(home, settings, mend),
-        *machine.models(settings),
+        *machine.models(settings, home),
         machine.prompts(settings),
         *machine.scheduled(home),
     ]

@@ -12,7 +12,7 @@ from ...base.errors import NightcapError
 from ...base.settings import Settings
 from ...models.hub.catalogue import CATALOGUE, PRESETS
 from ...models.hub.pull import is_intact
-from ..scheduling import jobs
+from ..scheduling import jobs, needs, record
 from ..scheduling.job import COMMANDS
 from .finding import Finding
 
@@ -30,9 +30,11 @@ def _llama() -> Finding:
     return Finding("llama.cpp", "problem", f"It cannot be loaded ({reason}).", f"{mend} `--model none` needs none.")
 
 
-def _chosen(settings: Settings) -> Iterator[Finding]:
-    name = loading.chosen_model(settings)
-    if name is None:
+def _chosen(settings: Settings, home: Path) -> Iterator[Finding]:
+    name, nightly = loading.chosen_model(settings), record.load(home, "sleep")
+    if name is None and nightly and nightly.job.option("--model"):
+        yield Finding("models", "warning", "No model is on disk for a sleep that you start.", "Run `nightcap init`.")
+    elif name is None:
         yield Finding("models", "problem", "No model is on disk.", 'Run `nightcap init`, or set model = "none".')
     elif name == loading.NO_MODEL:
         yield Finding("models", "ok", "Sleeps use no model, as the settings ask.")
@@ -50,8 +52,8 @@ def _chosen(settings: Settings) -> Iterator[Finding]:
         yield _llama()
 
 
-def models(settings: Settings) -> Iterator[Finding]:
-    yield from _chosen(settings)
+def models(settings: Settings, home: Path) -> Iterator[Finding]:
+    yield from _chosen(settings, home)
     for name, model in CATALOGUE.items():
         pull = f"Run `nightcap models pull {name}`{_OFFLINE}"
         if model.is_installed and is_intact(model):
@@ -70,12 +72,24 @@ def prompts(settings: Settings) -> Finding:
     return Finding("prompts", "ok", "Every template renders.")
 
 
+def _job_needs(installed: record.Record, command: str) -> Iterator[Finding]:
+    try:
+        warnings = needs.shortfalls(installed.job)
+    except NightcapError as error:
+        mend = f"See to that, or run `nightcap {command} install` with another --model."
+        yield Finding(command, "problem", f"Its sleeps will fail. {error}", mend)
+    else:
+        yield from (Finding(command, "warning", *warning) for warning in warnings)
+
+
 def scheduled(home: Path) -> Iterator[Finding]:
     for purpose, command in COMMANDS.items():
-        job = jobs.status(purpose, home)
+        job, installed = jobs.status(purpose, home), record.load(home, purpose)
         if job.fault:
             yield Finding(command, "problem", f"It will not run: {job.fault}.", f"Run `nightcap {command} install`.")
         elif job.installed:
             yield Finding(command, "ok", f"{job.scheduler} runs it {f'at {job.at}' if job.at else 'from login on'}.")
         elif purpose == "sleep" and "--sleep-at" not in jobs.status("serve", home).command:
             yield Finding(command, "warning", "No nightly sleep is scheduled.", "Run `nightcap schedule install`.")
+        if installed and not job.fault:
+            yield from _job_needs(installed, command)

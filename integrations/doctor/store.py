@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -18,6 +19,7 @@ RESTORE = "Run `nightcap restore FILE` on your latest backup; the automatic ones
 _MEND = "Run `nightcap doctor --mend`, which makes it again from the ledger."
 _LOW_BYTES = 200 * 2**20
 _PROBED = 10
+_SQLITE_FOR_CHROMA = (3, 35, 0)
 
 
 def folder(home: Path) -> Iterator[Finding]:
@@ -62,6 +64,9 @@ def _answers(ledger: Ledger, place: Path, embedder: str) -> bool:
 def vector_index(ledger: Ledger, home: Path, embedder: Embedder) -> Finding:
     if not embedder.knows_meaning:
         return Finding("index", "ok", "None is used without the embedder.")
+    if sqlite3.sqlite_version_info < _SQLITE_FOR_CHROMA:
+        detail = f"Chroma needs SQLite 3.35, and this Python has {sqlite3.sqlite_version}; every search compares all."
+        return Finding("index", "warning", detail, "If that is slow, use a Python with a newer SQLite.")
     place = home / index_files.FOLDER
     with index_files.locked(home):
         built = ledger.meta("index")

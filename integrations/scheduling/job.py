@@ -65,6 +65,9 @@ class Job:
         """For stderr alone. Stdout holds notes, and a purge cannot follow them into a log."""
         return self.home / f"{self.purpose}.log"
 
+    def option(self, name: str) -> str | None:
+        return dict(zip(self.options[::2], self.options[1::2], strict=False)).get(name)
+
     def _running(self, *arguments: str) -> list[str]:
         # -P keeps whatever lies in the working folder from being imported.
         return [self.python, "-P", "-m", "nightcap.cli", *arguments, *self.options]

@@ -83,6 +83,8 @@ def automatic(ledger_file: Path, why: str) -> Path:
     path = new_path(home, why)
     with closing(sqlite3.connect(ledger_file, isolation_level=None)) as connection:
         write(connection, path)
-    for old in [each for each in listed(home) if each.name.startswith(why)][:-_AUTOMATIC_KEPT]:
+    # This one is the newest, even if a clock that ran ahead has dated others after it.
+    earlier = [each for each in listed(home) if each.name.startswith(why) and each != path]
+    for old in earlier[: 1 - _AUTOMATIC_KEPT]:
         old.unlink()
     return path

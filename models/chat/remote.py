@@ -9,12 +9,14 @@ import re
 import time
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import httpx
 from pydantic import BaseModel
 
 from ...base.errors import InvalidInput, ModelError, PromptTooLong, Refused
+from ...base.files import read_text
 from ...base.settings import Settings
 from ..boundary import Messages, Reply
 from .dialects import Answer, Dialect, Ollama, OpenAI, Question
@@ -70,15 +72,22 @@ def _chance_of(option: str, likeliest: Sequence[tuple[str, float]]) -> float:
     return sum(chance for token, chance in likeliest if token and option.lower().startswith(token))
 
 
+def _key(settings: Settings) -> str | None:
+    key, origin = os.environ.get(KEY_VARIABLE), KEY_VARIABLE
+    if not key and settings.model_key_file:
+        key, origin = read_text(Path(settings.model_key_file).expanduser()), settings.model_key_file
+    if key and not (key.isascii() and key.strip().isprintable()):
+        raise InvalidInput(f"The key in {origin} must be one line of plain ASCII.")
+    return key and key.strip()
+
+
 class RemoteModel:
     """Nothing is sent until the first question."""
 
     tuned = False
 
     def __init__(self, address: str, settings: Settings) -> None:
-        url, key = _base_url(address, settings.allow_remote_hosts), os.environ.get(KEY_VARIABLE)
-        if key and not key.isascii():
-            raise InvalidInput(f"{KEY_VARIABLE} must be plain ASCII.")
+        url, key = _base_url(address, settings.allow_remote_hosts), _key(settings)
         self.name = f"{settings.remote_model} at {url}" if settings.remote_model else str(url)
         self.parallel, self._wanted = settings.remote_requests, settings.remote_model
         self._allowed_hosts = settings.allow_remote_hosts

@@ -108,6 +108,8 @@ class Background:
 
     def _work(self) -> None:
         while not self._stopped.is_set():
+            if self._sleep_at and self.next_sleep:  # A clock that was set back must not put it off.
+                self.next_sleep = min(self.next_sleep, next_time(self._sleep_at, datetime.now()))
             left = (self.next_sleep - datetime.now()).total_seconds() if self.next_sleep else _LOOK_SECONDS
             if self._sleep_at and left <= 0:
                 self.running = "sleep"

@@ -1,11 +1,14 @@
 import hashlib
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
 
-from nightcap.base.settings import save_setting
+from nightcap.api import loading
+from nightcap.base.settings import load_settings, save_setting
 from nightcap.integrations.doctor import machine
 from nightcap.models.hub.catalogue import EMBEDDER, RemoteFile
 
@@ -120,3 +123,44 @@ def test_a_schedule_that_will_not_run_is_a_problem(cli, used, schedulers):
     assert "disabled" in examined(cli)["schedule"]["detail"]
     (used.home / "sleep-job.json").write_text("[]")
     assert "damaged" in examined(cli)["schedule"]["detail"]
+
+
+@pytest.mark.parametrize("setting", ["model", "prompts"])
+def test_a_path_that_only_this_folder_can_find_is_refused_for_a_job(cli, used, tmp_path, setting):
+    assert cli("schedule", "install", "--scheduler", "systemd").code == 0
+    (tmp_path / "mine").mkdir()
+    save_setting(used.home, setting, "mine")
+    assert "full path" in examined(cli)["schedule"]["detail"]
+    for command in ("schedule", "service"):
+        assert "full path" in cli(command, "install", "--scheduler", "systemd").err
+
+
+def test_the_jobs_own_model_is_examined(cli, tmp_path):
+    assert cli("schedule", "install", "--scheduler", "systemd", "--model", "none").code == 0
+    assert examined(cli) == {}
+    record = tmp_path / "home" / "sleep-job.json"
+    record.write_text(record.read_text().replace('"none"', json.dumps(str(tmp_path / "gone.gguf"))))
+    assert "There is no model" in examined(cli)["schedule"]["detail"]
+
+
+def test_a_job_is_given_a_servers_key_by_a_file(cli, tmp_path, monkeypatch):
+    install = ("schedule", "install", "--scheduler", "systemd", "--model", "http://127.0.0.1:8080/v1")
+    monkeypatch.setenv("NIGHTCAP_MODEL_KEY", "from-the-shell")
+    assert "model_key_file" in cli(*install).err
+    assert "will not see NIGHTCAP_MODEL_KEY" in cli("doctor").out
+    monkeypatch.delenv("NIGHTCAP_MODEL_KEY")
+    save_setting(tmp_path / "home", "model_key_file", str(tmp_path / "key"))
+    assert "Cannot read" in cli(*install).err
+    (tmp_path / "key").write_text("from-the-file\n")
+    assert cli(*install).code == 0
+    with closing(loading.chat_model(load_settings(tmp_path / "home", {"model": install[-1]}))) as chat:
+        assert chat._client.headers["Authorization"] == "Bearer from-the-file"
+
+
+@pytest.mark.parametrize(
+    ("version", "check", "status"), [((3, 34, 1), "index", "warning"), ((3, 31, 1), "ledger", "problem")]
+)
+def test_an_old_sqlite_is_named(cli, used, monkeypatch, version, check, status):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", version)
+    [finding] = [each for each in json.loads(cli("doctor", "--json").out) if each["check"] == check]
+    assert (finding["status"], "newer SQLite" in finding["mend"]) == (status, True)
