@@ -79,3 +79,11 @@ def consume(ledger: Ledger, brief_id: str, chain_id: str | None) -> None:
         "UPDATE briefs SET consumed_at = ?, chain_id = coalesce(?, chain_id) WHERE id = ? AND consumed_at IS NULL"
     )
     ledger.run(consuming, now(), chain_id, brief_id)
+
+
+def unused(ledger: Ledger) -> list[Brief]:
+    return select(ledger, "consumed_at IS NULL")
+
+
+def set_chain(ledger: Ledger, brief_id: str, chain_id: str | None) -> None:
+    ledger.update("briefs", brief_id, chain_id=chain_id)

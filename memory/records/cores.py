@@ -85,3 +85,13 @@ def add_evidence(ledger: Ledger, core_id: str, entry_id: str, quote: str) -> boo
     """For an import, which has no operation. Gives whether it is new."""
     link = "INSERT OR IGNORE INTO evidence (core_id, entry_id, quote) VALUES (?, ?, ?)"
     return bool(ledger.run(link, core_id, entry_id, quote))
+
+
+def line_from(ledger: Ledger, core_id: str) -> list[Core]:
+    """The core, and then each core that took the last one's place."""
+    line: dict[str, Core] = {}
+    found = by_ids(ledger, [core_id])
+    while found and found[0].id not in line:
+        line[found[0].id] = found[0]
+        found = by_ids(ledger, [str(found[0].superseded_by)])
+    return list(line.values())

@@ -260,3 +260,15 @@ def as_proposal(submitted: Operation, **changes: Any) -> Proposal:
     """The operation's next attempt, unchanged but for `changes`."""
     same = {field.name: getattr(submitted, field.name) for field in fields(Proposal)}
     return replace(Proposal(**same), previous_id=submitted.id, **changes)
+
+
+def by_ids(ledger: Ledger, operation_ids: Iterable[str]) -> list[Operation]:
+    return operations(ledger, f"operations.id {AMONG}", list(operation_ids))
+
+
+def awaiting_redraft(ledger: Ledger) -> list[Operation]:
+    return operations(ledger, f"{OPEN} AND awaits_redraft")
+
+
+def chain_of(ledger: Ledger, drafted: Operation) -> str:
+    return str(ledger.value("SELECT chain_id FROM drafts WHERE id = ?", drafted.draft_id))

@@ -199,3 +199,8 @@ def set_pinned(ledger: Ledger, entry_id: str, pinned: bool) -> None:
 def decline(ledger: Ledger, entry_id: str, reason: str) -> None:
     """No sleep takes it up, unless new evidence comes."""
     ledger.update("entries", entry_id, outcome="declined", reason=reason)
+
+
+def to_sleep_on(ledger: Ledger) -> list[Entry]:
+    """Those in short-term that no open chain holds and no verdict has declined."""
+    return select(ledger, f"status = 'short' AND flagged IS NULL AND outcome IS NOT 'declined' AND NOT {HELD}")
