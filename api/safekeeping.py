@@ -1,5 +1,6 @@
 """Backups, whole exports and restoring from either."""
 
+import io
 import logging
 import sys
 from pathlib import Path
@@ -33,6 +34,14 @@ def export_all(workspace: Workspace, path: PathLike | None) -> int:
         return copies.export(workspace.ledger, workspace.home, _path(path))
     except OSError as error:
         raise StorageError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def exported_bytes(workspace: Workspace) -> bytes:
+    held = io.BytesIO()
+    with io.TextIOWrapper(held, encoding="utf-8", newline="") as file:
+        copies.write_export(workspace.ledger, file)
+        file.flush()
+        return held.getvalue()
 
 
 def restore_from(workspace: Workspace, path: PathLike) -> RestoreReport:

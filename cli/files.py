@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..api import Nightcap
+from ..api import Nightcap, safekeeping
 from ..memory.records import cores, scopes
 from ..memory.store.ids import short
 from .options import Id, Json, Project, Scopes, app, opened
@@ -66,18 +66,12 @@ def export(
 
 
 def _export_everything(to: Path | None, wants_json: bool) -> None:
-    import shutil
-    import tempfile
-
     with opened() as home:
         if to and to != Path("-"):
             rows = home.export_all(to)
             return report({"path": to, "rows": rows}, wants_json, f"Wrote {count(rows, 'row')} to {to}.")
-        with tempfile.TemporaryDirectory(prefix="nightcap-") as folder:
-            scratch = Path(folder, "home.jsonl")
-            home.export_all(scratch)
-            with scratch.open("rb") as file:
-                shutil.copyfileobj(file, sys.stdout.buffer)
+        # Whole, so that a slow reader holds up no purge. And as bytes, whatever the terminal's encoding.
+        sys.stdout.buffer.write(safekeeping.exported_bytes(home.workspace))
 
 
 @app.command()

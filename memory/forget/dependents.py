@@ -124,13 +124,16 @@ def _echoes(ledger: Ledger, reach: Reach) -> set[str]:
     return {entry_id for entry_id, quote in rows if any(contains(quote, said) for said in reach.statements)}
 
 
-def _was_drafted_from(ledger: Ledger, core: Core, entry_ids: set[str]) -> bool:
-    """By a sleep, whose wording says what its entries do, however it paraphrases them."""
-    drafted = (
-        "SELECT 1 FROM operations JOIN sources ON operation_id = id WHERE id = ? AND worded_by != 'proposer' "
-        f"AND entry_id {AMONG}"
-    )
-    return bool(ledger.value(drafted, core.operation_id, sorted(entry_ids)))
+def _was_drafted_from(ledger: Ledger, reach: Reach, core: Core) -> bool:
+    """A sleep's wording says what its entries do, however it paraphrases them. An outsider's may say anything."""
+    for worded_by, carries in ledger.all(
+        f"SELECT worded_by, {revisions.CARRIES} FROM operations JOIN sources ON operation_id = id "
+        f"WHERE id = ? AND entry_id {AMONG}",
+        core.operation_id,
+        sorted(reach.named_entries),
+    ):
+        return worded_by != "proposer" or carries or Traces(reach.statements).found_in(core.content, Strength.PAIR)
+    return False
 
 
 def _says_only_what_goes(ledger: Ledger, reach: Reach, core: Core) -> bool:
@@ -139,7 +142,7 @@ def _says_only_what_goes(ledger: Ledger, reach: Reach, core: Core) -> bool:
         return True
     if revisions.is_reviewers_wording(ledger, core):
         return False
-    if _was_drafted_from(ledger, core, reach.named_entries):
+    if _was_drafted_from(ledger, reach, core):
         return True
     for source in cores.evidence(ledger, core.id):
         parts = (source.quote, *sentences(source.quote)) if source.entry_id in reach.named_entries else ()

@@ -16,6 +16,7 @@ _BY_ERRNO = {
 # Only a short write is reported as "full". A quota, or no room for the log's shared memory, is an "I/O error".
 _NO_ROOM = (
     sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
     sqlite3.SQLITE_IOERR_WRITE,
     sqlite3.SQLITE_IOERR_TRUNCATE,
     sqlite3.SQLITE_IOERR_SHMOPEN,

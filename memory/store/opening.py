@@ -101,7 +101,8 @@ def on_disk(home: Path, format_number: int | None = None) -> sqlite3.Connection:
     if not path.exists():
         with suppress(FileExistsError):
             path.touch(mode=0o600, exist_ok=False)
-    if not os.access(home, os.W_OK) or not os.access(path, os.W_OK):
+    as_we_are = os.access in os.supports_effective_ids
+    if not all(os.access(each, os.W_OK, effective_ids=as_we_are) for each in (home, path)):
         raise failures.Unwritable(home, failures.READ_ONLY)
     connection = _connect(path)
     try:

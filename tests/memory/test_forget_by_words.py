@@ -1,3 +1,5 @@
+import io
+
 import pytest
 from home_checks import files_holding
 
@@ -78,3 +80,52 @@ def test_words_reach_an_entry_that_has_aged_out(home, propose, drafted, name):
     assert entries.age_out(home.workspace.ledger, 8) == 1
     assert home.forget(name, now=True, or_words=True).flagged == (entry.id,)
     assert files_holding(home.home, "quokka7731") == []
+
+
+@pytest.mark.parametrize(
+    ("name", "memory"),
+    [
+        ("C++", "The backend is written in C#."),
+        ("C", "The backend is written in C#."),
+        ("10.5.0.1", "The office gateway is 10.0.1.5."),
+        ("10.0.1", "The office gateway is 10.0.1.5."),
+        ("new", "The news feed is cached."),
+        (".env", "Load the env first."),
+        ("deploys", "Deploy on Mondays."),
+        ("bob reports to alice", "Alice reports to Bob."),
+        ("新", "新闻每小时缓存一次。"),
+    ],
+)
+def test_anything_looser_than_the_very_words_lists_the_candidate_and_changes_nothing(home, cli, name, memory):
+    core = home.remember(memory)
+    refusal = cli("forget", name, "--now")
+    assert (refusal.code, core.id[:8] in refusal.err, home.cores()) == (1, True, [core])
+
+
+@pytest.mark.parametrize("name", ["c++", "(C++)", "agent is written", "王芳"])
+def test_the_very_words_take_that_memory_with_its_exact_copies(home, name):
+    other, core = (home.remember(text) for text in ("The backend is in C#.", "The agent is written in `C++`, 由王芳."))
+    home.add(core.content)
+    assert home.forget(name, or_words=True).flagged[0] == core.id
+    assert (home.cores(), home.entries()) == ([other], [])
+
+
+def test_a_dry_run_shows_what_would_go_and_changes_nothing(home, cli):
+    core, brief = home.remember("The vault opens with quokka7731."), home.brief("It was quokka7731.")
+    before = list(home.workspace.ledger.connection.iterdump())
+    shown = cli("forget", "vault", "--now", "--dry-run").out
+    assert core.content in shown and brief.id[:8] in shown
+    assert list(home.workspace.ledger.connection.iterdump()) == before
+    assert core.id not in (home.home / "forgotten-ids.txt").read_text()
+
+
+@pytest.mark.parametrize(
+    ("options", "typed", "is_forgotten"), [((), "y\n", True), ((), "\n", False), ((), "", False), (("-y",), "", True)]
+)
+def test_a_terminal_is_shown_the_text_and_asked(home, cli, monkeypatch, options, typed, is_forgotten):
+    core, terminal = home.remember("Use pnpm in the web app."), io.StringIO(typed)
+    terminal.isatty = lambda: True
+    monkeypatch.setattr("sys.stdin", terminal)
+    done = cli("forget", "pnpm", "--now", *options)
+    assert (core.content in done.err) == (not options)
+    assert (done.code == 0, home.cores() == []) == (is_forgotten, is_forgotten)
