@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from ..base.errors import Busy, NightcapError, StorageError
 from ..memory.backup import copies
 from ..memory.forget import erasure, lookup, naming, purge
-from ..memory.forget.dependents import Reach
+from ..memory.forget.dependents import Affected
 from ..memory.forget.lookup import Memory
 from ..memory.records import Tombstone
 from ..memory.store import checking, ids
@@ -49,7 +49,7 @@ def _resembling(workspace: Workspace, statements: Sequence[str]) -> tuple[Memory
     return tuple(lookup.resembling(workspace.ledger, statements, close)) if statements else ()
 
 
-def _flag(workspace: Workspace, named: naming.Named, reason: str) -> Reach:
+def _flag(workspace: Workspace, named: naming.Named, reason: str) -> Affected:
     kind, record_id = named.memory.kind, named.memory.id
     if named.copy is None:
         return purge.flag(workspace.ledger, kind, record_id, reason)
@@ -64,14 +64,14 @@ def forget(workspace: Workspace, name: str, reason: str, now: bool, or_words: bo
     scopes = workspace.reading_scopes(None) if or_words else None
     with ledger.rehearsal() if dry_run else ledger.transaction():
         named = naming.find(ledger, workspace.home, name, scopes)
-        reached = _flag(workspace, named, reason)
+        affected = _flag(workspace, named, reason)
         found = named.memory.id
-        others = sorted(reached.records - {found})
+        others = sorted(affected.records - {found})
         report = PurgeReport(
-            flagged=(found, *others), reworded=tuple(reached.rewordings), blanked=tuple(sorted(reached.blanked))
+            flagged=(found, *others), reworded=tuple(affected.rewordings), blanked=tuple(sorted(affected.blanked))
         )
         if dry_run:
-            report = replace(report, resembling=tuple(lookup.resembling(ledger, reached.statements)))
+            report = replace(report, resembling=tuple(lookup.resembling(ledger, affected.statements)))
     if dry_run:
         return replace(report, would_go=(named.memory, *lookup.by_ids(ledger, others)))
     try:
@@ -79,16 +79,16 @@ def forget(workspace: Workspace, name: str, reason: str, now: bool, or_words: bo
     except OSError as error:  # It is hidden all the same, and the purge notes it again.
         _log.warning("The list of forgotten ids was not updated: %s.", error.strerror)
     if now:
-        done = purge_flagged(workspace, reached)
+        done = purge_flagged(workspace, affected)
         stones = [stone for stone in done.tombstones if stone.id != found]
         own = purge.tombstone(ledger, found)
         report = replace(report, tombstones=(own, *stones), out_of_reach=done.out_of_reach)
         return replace(report, resembling=done.resembling)
     workspace.memory_changed()
-    return replace(report, resembling=_resembling(workspace, reached.statements))
+    return replace(report, resembling=_resembling(workspace, affected.statements))
 
 
-def purge_flagged(workspace: Workspace, just_flagged: Reach | None = None) -> PurgeReport:
+def purge_flagged(workspace: Workspace, just_flagged: Affected | None = None) -> PurgeReport:
     ledger = workspace.ledger
     if not purge.flagged(ledger) and not ledger.meta(purge.UNFINISHED):
         return PurgeReport()

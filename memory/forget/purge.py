@@ -14,7 +14,7 @@ from ..store.admission import admit
 from ..store.ledger import AMONG, Ledger
 from ..store.rows import load
 from . import dependents, redaction
-from .dependents import WENT_WITH_CORE, Reach
+from .dependents import WENT_WITH_CORE, Affected
 from .traces import Strength, Traces
 
 KINDS = ("core", "entry", "intent")
@@ -53,14 +53,14 @@ def flagged(ledger: Ledger) -> list[Tombstone]:
     ]
 
 
-def _hide(ledger: Ledger, reached: Reach, reason: str) -> Traces:
-    for kind, record_ids in zip(KINDS, (reached.cores, reached.entries, reached.intents), strict=True):
+def _hide(ledger: Ledger, affected: Affected, reason: str) -> Traces:
+    for kind, record_ids in zip(KINDS, (affected.cores, affected.entries, affected.intents), strict=True):
         mark = f"UPDATE {ids.TABLES[kind]} SET flagged = ? WHERE flagged IS NULL AND id {AMONG}"
         ledger.run(mark, reason, sorted(record_ids))
-    for record_ids, extra in ((reached.entries, {WENT_WITH_CORE: True}), (reached.named_entries, {})):
+    for record_ids, extra in ((affected.entries, {WENT_WITH_CORE: True}), (affected.named_entries, {})):
         ledger.run(f"UPDATE entries SET extra = ? WHERE id {AMONG}", extra, sorted(record_ids))
-    ledger.run(f"DELETE FROM briefs WHERE id {AMONG}", sorted(reached.briefs))
-    return redaction.scrub(ledger, reached)
+    ledger.run(f"DELETE FROM briefs WHERE id {AMONG}", sorted(affected.briefs))
+    return redaction.redact(ledger, affected)
 
 
 def _bury(ledger: Ledger, stones: Iterable[Tombstone]) -> None:
@@ -68,23 +68,23 @@ def _bury(ledger: Ledger, stones: Iterable[Tombstone]) -> None:
         ledger.insert("tombstones", "INSERT OR IGNORE", **vars(stone))
 
 
-def _admitted(reached: Reach, reason: str) -> str:
+def _admitted(affected: Affected, reason: str) -> str:
     # Blanked before the scanner sees it, which would refuse a reason that repeats the credential to be forgotten.
-    return admit(Traces(reached.texts, labels=reached.labels).redact(reason, Strength.CODE), "reason")
+    return admit(Traces(affected.texts, labels=affected.labels).redact(reason, Strength.CODE), "reason")
 
 
-def flag(ledger: Ledger, kind: str, record_id: str, reason: str) -> Reach:
+def flag(ledger: Ledger, kind: str, record_id: str, reason: str) -> Affected:
     """It cannot be taken back. Whatever the reason quotes of the record is blanked."""
     with ledger.transaction():
         if kind == "operation" and ledger.value("SELECT status = 'approved' FROM operations WHERE id = ?", record_id):
             raise Refused(f"Operation {ids.short(record_id)} was approved; forget its core, or undo it first.")
-        reached = dependents.of(ledger, {record_id: kind}, operations_too=True)
-        reason = _admitted(reached, reason)
+        affected = dependents.of(ledger, {record_id: kind}, operations_too=True)
+        reason = _admitted(affected, reason)
         if kind not in KINDS:
             _bury(ledger, [Tombstone(id=record_id, kind=kind, reason=reason, purged_at=now())])
             ledger.set_meta(UNFINISHED, ids.new_id())
-        _hide(ledger, reached, reason)
-        return reached
+        _hide(ledger, affected, reason)
+        return affected
 
 
 def _present(ledger: Ledger, stones: dict[str, Tombstone]) -> dict[str, str]:
@@ -97,35 +97,35 @@ def _present(ledger: Ledger, stones: dict[str, Tombstone]) -> dict[str, str]:
     return kinds
 
 
-def flag_from_copy(ledger: Ledger, copy: Ledger, kind: str, record_id: str, reason: str) -> Reach:
+def flag_from_copy(ledger: Ledger, copy: Ledger, kind: str, record_id: str, reason: str) -> Affected:
     """Forget a record that only a copy of the home has. The tombstones make the next purge rewrite the copies."""
     known = {stone.id for stone in (*tombstones(copy, "1"), *flagged(copy))}
-    reached = flag(copy, kind, record_id, reason)
+    affected = flag(copy, kind, record_id, reason)
     stones = {stone.id: stone for stone in (*tombstones(copy, "1"), *flagged(copy)) if stone.id not in known}
     with ledger.transaction():
         present = _present(ledger, stones)
         _bury(ledger, (stone for stone in stones.values() if stone.id not in present))
         here = dependents.of(ledger, present)
-        here.texts += reached.texts
+        here.texts += affected.texts
         _hide(ledger, here, stones[record_id].reason)
         ledger.set_meta(UNFINISHED, ids.new_id())
-    here.statements += reached.statements
+    here.statements += affected.statements
     return here
 
 
-def erase_flagged(ledger: Ledger, just_flagged: Reach | None = None) -> Erasure:
-    """The scrub is run again, for whatever has quoted the records since they were flagged.
+def erase_flagged(ledger: Ledger, just_flagged: Affected | None = None) -> Erasure:
+    """Redaction is run again, for whatever has quoted the records since they were flagged.
 
     `just_flagged` has words that the rows no longer do, such as a brief's, to look for in the home's other files.
     """
-    earlier = just_flagged or Reach()
+    earlier = just_flagged or Affected()
     with ledger.transaction():
         waiting = flagged(ledger)
-        reached = dependents.of(ledger, {stone.id: stone.kind for stone in waiting})
-        reached.texts += earlier.texts
-        if not waiting and not reached.texts:
+        affected = dependents.of(ledger, {stone.id: stone.kind for stone in waiting})
+        affected.texts += earlier.texts
+        if not waiting and not affected.texts:
             return Erasure(tombstones=(), statements=(), traces=Traces(()))
-        traces = _hide(ledger, reached, waiting[0].reason if waiting else "")
+        traces = _hide(ledger, affected, waiting[0].reason if waiting else "")
         stones = flagged(ledger)
         for kind in KINDS:
             ledger.run(f"DELETE FROM {ids.TABLES[kind]} WHERE flagged IS NOT NULL")
@@ -133,7 +133,7 @@ def erase_flagged(ledger: Ledger, just_flagged: Reach | None = None) -> Erasure:
         # Deleting from FTS5 only adds markers, which spell the terms out once more.
         ledger.run("INSERT INTO terms (terms) VALUES ('rebuild')")
         ledger.set_meta(UNFINISHED, ids.new_id())
-        statements = dict.fromkeys([*reached.statements, *earlier.statements])
+        statements = dict.fromkeys([*affected.statements, *earlier.statements])
         return Erasure(tombstones=tuple(stones), statements=tuple(statements), traces=traces)
 
 

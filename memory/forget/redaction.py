@@ -9,7 +9,7 @@ from ..records.entries import OPEN
 from ..review import effects
 from ..store.ledger import AMONG, Ledger
 from . import remainders, side_text, spelling
-from .dependents import Reach, repeats
+from .dependents import Affected, repeats
 from .traces import BLANK, Strength, Traces
 
 _GONE = "It quoted a record that was purged."
@@ -37,22 +37,22 @@ def _quoting(ledger: Ledger, record_ids: Iterable[str]) -> set[str]:
     return found
 
 
-def _citing(ledger: Ledger, reach: Reach, where: str) -> dict[str, str]:
+def _citing(ledger: Ledger, affected: Affected, where: str) -> dict[str, str]:
     cites = f"id IN (SELECT operation_id FROM sources WHERE entry_id {AMONG})"
-    rows = ledger.all(f"SELECT id, content FROM operations WHERE {where} AND {cites}", sorted(reach.entries))
-    return {row["id"]: row["content"] for row in rows if row["id"] not in reach.operations}
+    rows = ledger.all(f"SELECT id, content FROM operations WHERE {where} AND {cites}", sorted(affected.entries))
+    return {row["id"]: row["content"] for row in rows if row["id"] not in affected.operations}
 
 
-def _reword(ledger: Ledger, reach: Reach) -> None:
-    for core_id, words in reach.rewordings.items():
+def _reword(ledger: Ledger, affected: Affected) -> None:
+    for core_id, words in affected.rewordings.items():
         ledger.run("UPDATE cores SET content = ?, version = version + 1 WHERE id = ?", words, core_id)
         ledger.run("DELETE FROM wordings WHERE core_id = ?", core_id)
         effects.make_stale(ledger, core_id, "reworded")
 
 
-def _unlink(ledger: Ledger, reach: Reach) -> None:
-    core_ids, entry_ids = sorted(reach.cores), sorted(reach.entries)
-    neighbours = set(ledger.column(f"SELECT core_id FROM evidence WHERE entry_id {AMONG}", entry_ids)) - reach.cores
+def _unlink(ledger: Ledger, affected: Affected) -> None:
+    core_ids, entry_ids = sorted(affected.cores), sorted(affected.entries)
+    neighbours = set(ledger.column(f"SELECT core_id FROM evidence WHERE entry_id {AMONG}", entry_ids)) - affected.cores
     for table in ("evidence", "sources", "decisions"):
         ledger.run(f"DELETE FROM {table} WHERE entry_id {AMONG}", entry_ids)
     for table in ("wordings", "evidence"):
@@ -60,7 +60,7 @@ def _unlink(ledger: Ledger, reach: Reach) -> None:
     for core_id in neighbours:
         effects.retime(ledger, core_id)
         supported = ledger.column("SELECT quote FROM evidence WHERE core_id = ?", core_id)
-        traces = Traces(reach.texts, [*supported, ledger.value("SELECT content FROM cores WHERE id = ?", core_id)])
+        traces = Traces(affected.texts, [*supported, ledger.value("SELECT content FROM cores WHERE id = ?", core_id)])
         for version, words in ledger.all("SELECT version, content FROM wordings WHERE core_id = ?", core_id):
             if traces.found_in(words):
                 ledger.run("DELETE FROM wordings WHERE core_id = ? AND version = ?", core_id, version)
@@ -72,13 +72,13 @@ def _unlink(ledger: Ledger, reach: Reach) -> None:
             ledger.run("UPDATE cores SET superseded_by = ? WHERE superseded_by = ?", successor, core_id)
 
 
-def _unapproved_holders(ledger: Ledger, reach: Reach, traces: Traces, linked: set[str]) -> set[str]:
+def _unapproved_holders(ledger: Ledger, affected: Affected, traces: Traces, linked: set[str]) -> set[str]:
     """Those that took words along a link, and those that cite nothing and are an exact copy."""
     rows = ledger.all(
         "SELECT id, content, scope, id IN (SELECT operation_id FROM sources) AS cites FROM operations "
         "WHERE status != 'approved'"
     )
-    forgotten = {spelling.key(statement) for statement in reach.statements}
+    forgotten = {spelling.key(statement) for statement in affected.statements}
     scoped = (f"SELECT scope FROM {table} WHERE flagged IS NOT NULL" for table in ("cores", "entries", "intents"))
     scopes = ledger.column(" UNION ".join(scoped))
     holders = set()
@@ -112,10 +112,10 @@ def _delete_operations(ledger: Ledger, operation_ids: list[str]) -> None:
     entries.settle(ledger, released)
 
 
-def _clean_operations(ledger: Ledger, reach: Reach, traces: Traces, operation_ids: set[str]) -> None:
+def _clean_operations(ledger: Ledger, affected: Affected, traces: Traces, operation_ids: set[str]) -> None:
     """These stay, without what was said about them. An approved one can still be undone."""
     for operation in drafts.operations(ledger, f"operations.id {AMONG}", sorted(operation_ids)):
-        content, changed = operation.content, {*reach.cores, *reach.rewordings}
+        content, changed = operation.content, {*affected.cores, *affected.rewordings}
         if traces.found_in(content) or (operation.status == "approved" and operation.core_id in changed):
             content = ledger.value("SELECT content FROM cores WHERE id = ?", operation.core_id) or BLANK
         reworded = changed.intersection(operation.target_ids) or traces.found_in(operation.restated)
@@ -141,8 +141,8 @@ def _drop_topics(ledger: Ledger, labels: list[str], operation_ids: set[str]) -> 
     ledger.run(f"UPDATE operations SET topic = NULL WHERE {inherited} AND id {AMONG}", *values)
 
 
-def _delete_calls(ledger: Ledger, reach: Reach, quoting: set[str]) -> list[str]:
-    whole = [json.dumps(text, ensure_ascii=False)[1:-1] for text in reach.statements]
+def _delete_calls(ledger: Ledger, affected: Affected, quoting: set[str]) -> list[str]:
+    whole = [json.dumps(text, ensure_ascii=False)[1:-1] for text in affected.statements]
     deleted: list[str] = ledger.column(
         f"SELECT id FROM calls WHERE id {AMONG} OR EXISTS "
         "(SELECT 1 FROM json_each(?) WHERE instr(prompt, value) OR instr(reply, value))",
@@ -164,31 +164,31 @@ def _drop_links(ledger: Ledger, record_ids: list[str]) -> None:
             ledger.run(f"DELETE FROM {table} WHERE {column} {AMONG}", record_ids)
 
 
-def scrub(ledger: Ledger, reach: Reach) -> Traces:
+def redact(ledger: Ledger, affected: Affected) -> Traces:
     """Afterwards only the flagged rows themselves hold the words. Gives what to recognise those by."""
-    siblings = _citing(ledger, reach, OPEN)
-    reach.operations |= {i for i, words in siblings.items() if any(repeats(words, s) for s in reach.statements)}
-    reach.operations |= set(_citing(ledger, reach, f"status != 'approved' AND NOT {OPEN}"))
-    linked = _quoting(ledger, reach.records | reach.operations | set(reach.rewordings))
-    parts = remainders.keep_other_facts(ledger, reach)
-    _reword(ledger, reach)
-    _unlink(ledger, reach)
-    staying = [words for operation_id, words in siblings.items() if operation_id not in reach.operations]
+    siblings = _citing(ledger, affected, OPEN)
+    affected.operations |= {i for i, words in siblings.items() if any(repeats(words, s) for s in affected.statements)}
+    affected.operations |= set(_citing(ledger, affected, f"status != 'approved' AND NOT {OPEN}"))
+    linked = _quoting(ledger, affected.records | affected.operations | set(affected.rewordings))
+    parts = remainders.keep_other_facts(ledger, affected)
+    _reword(ledger, affected)
+    _unlink(ledger, affected)
+    staying = [words for operation_id, words in siblings.items() if operation_id not in affected.operations]
     staying += ledger.column("SELECT DISTINCT topic FROM entries WHERE flagged IS NULL AND topic IS NOT NULL")
     staying += [words for _, _, words in kept_texts(ledger)]
-    traces = Traces(reach.texts, [*staying, *side_text.ids_among(ledger, reach.texts)], reach.labels)
-    reach.operations |= _unapproved_holders(ledger, reach, traces, linked)
+    traces = Traces(affected.texts, [*staying, *side_text.ids_among(ledger, affected.texts)], affected.labels)
+    affected.operations |= _unapproved_holders(ledger, affected, traces, linked)
     criticised = ledger.all("SELECT id, critique FROM operations WHERE critique IS NOT NULL")
     quoted_in_critique = {row["id"] for row in criticised if traces.found_in(row["critique"], Strength.COPY)}
-    linked |= _quoting(ledger, reach.operations | quoted_in_critique)
-    touched = linked | reach.operations
+    linked |= _quoting(ledger, affected.operations | quoted_in_critique)
+    touched = linked | affected.operations
     cited = ledger.column(f"SELECT entry_id FROM sources WHERE operation_id {AMONG}", sorted(touched))
-    near = {*touched, *reach.records, *cited, *_drafts_of(ledger, touched)}
-    _delete_operations(ledger, sorted(reach.operations))
-    _clean_operations(ledger, reach, traces, linked)
-    _drop_topics(ledger, reach.labels, linked)
-    reach.blanked = side_text.redact(ledger, traces, near)
-    _drop_links(ledger, [*reach.records, *reach.operations, *_delete_calls(ledger, reach, linked)])
+    near = {*touched, *affected.records, *cited, *_drafts_of(ledger, touched)}
+    _delete_operations(ledger, sorted(affected.operations))
+    _clean_operations(ledger, affected, traces, linked)
+    _drop_topics(ledger, affected.labels, linked)
+    affected.blanked = side_text.redact(ledger, traces, near)
+    _drop_links(ledger, [*affected.records, *affected.operations, *_delete_calls(ledger, affected, linked)])
     entries.settle(ledger, parts)
     briefs.use_up(ledger)
     return traces

@@ -6,14 +6,14 @@ from ...base.text.terms import content_terms
 from ..records.entries import OPEN
 from ..store import ids
 from ..store.ledger import AMONG, Ledger
-from .dependents import Reach, repeats
+from .dependents import Affected, repeats
 from .traces import contains, sentences
 
 
-def _part_for(words: str, quote: str, going: list[str], reach: Reach) -> str:
+def _part_for(words: str, quote: str, going: list[str], affected: Affected) -> str:
     """What a core or operation that says `words` may keep of its quote, given the entry's quotes that go."""
     tainted = any(contains(quote, other) or contains(other, quote) for other in going)
-    if going and not tainted and not any(repeats(quote, statement) for statement in reach.statements):
+    if going and not tainted and not any(repeats(quote, statement) for statement in affected.statements):
         return quote
     return " ".join(part for part in sentences(quote) if content_terms(part) <= content_terms(words))
 
@@ -33,12 +33,12 @@ def _as_entry(ledger: Ledger, entry_id: str, part: str) -> str | None:
     return part_id if kind in (None, "entry") else None
 
 
-def keep_other_facts(ledger: Ledger, reach: Reach) -> list[str]:
+def keep_other_facts(ledger: Ledger, affected: Affected) -> list[str]:
     """Point surviving cores and open operations at their own parts. Gives the new entries."""
     made = []
-    for entry_id in sorted(reach.entries - reach.named_entries):
+    for entry_id in sorted(affected.entries - affected.named_entries):
         going = ledger.column(
-            f"SELECT quote FROM evidence WHERE entry_id = ? AND core_id {AMONG}", entry_id, sorted(reach.cores)
+            f"SELECT quote FROM evidence WHERE entry_id = ? AND core_id {AMONG}", entry_id, sorted(affected.cores)
         )
         keepers = ledger.all(
             "SELECT cores.id, evidence.operation_id, content, quote FROM evidence JOIN cores ON cores.id = core_id "
@@ -47,9 +47,9 @@ def keep_other_facts(ledger: Ledger, reach: Reach) -> list[str]:
             entry_id,
         )
         for core_id, operation_id, words, quote in keepers:
-            if core_id in reach.cores or (not core_id and operation_id in reach.operations):
+            if core_id in affected.cores or (not core_id and operation_id in affected.operations):
                 continue
-            part = _part_for(reach.rewordings.get(core_id, words), quote, going, reach)
+            part = _part_for(affected.rewordings.get(core_id, words), quote, going, affected)
             if part and (part_id := _as_entry(ledger, entry_id, part)):
                 made.append(part_id)
                 move = "SET entry_id = ?, quote = ? WHERE entry_id = ? AND quote = ?"

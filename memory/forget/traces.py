@@ -8,6 +8,7 @@ from contextlib import suppress
 from enum import IntEnum
 from typing import Any
 
+from ...base.text.sentences import statements
 from ...base.text.terms import STOP_WORDS, content_terms, names
 from .spelling import UNSPACED, is_unspaced
 
@@ -17,7 +18,7 @@ BLANK = "[purged]"
 _WORD = rf"[{UNSPACED}]|[^\W_{UNSPACED}]+|[+#$%&=<>~^\U0001f000-\U0001faff]"
 _COMPOUND = re.compile(r"(?<![^\W_])[^\W_]++(?:[-_./:@]++[^\W_]++)+")
 _GOES_ON = re.compile(r"[+#]|[-_./:@][^\W_]")
-_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？])|\n+|, and ")
+
 _DATE = re.compile(r"(?:19|20)\d\d(?:-\d\d-\d\d)?")
 _RUN, _SHORTEST_CODE, _LONG_WORD = 4, 4, 8
 _SHORTEST_SERIAL, _DIGITS_IN_ONE_PIECE, _DIGITS_IN_PIECES = 8, 4, 7
@@ -53,7 +54,7 @@ def phrase_of(text: str) -> Phrase:
 
 
 def sentences(text: str) -> list[str]:
-    return [part.strip() for part in _SENTENCE_END.split(text) if content_terms(part)]
+    return [part.strip() for part in statements(text) if content_terms(part)]
 
 
 def contains(text: str, part: str) -> bool:
