@@ -2,6 +2,7 @@ import json
 import logging
 import os
 import sys
+import zlib
 from dataclasses import dataclass
 from types import SimpleNamespace
 
@@ -17,6 +18,17 @@ from nightcap.pipeline.ask.weights import Weights
 settings.register_profile("quick", derandomize=True, database=None, deadline=None, max_examples=40)
 settings.load_profile("quick")
 MODEL_CACHE = cache_folder()
+
+
+def pytest_addoption(parser):
+    parser.addoption("--one-in", type=int, default=1, help="run each file's first test, and one in this many others")
+
+
+def pytest_collection_modifyitems(config, items):
+    """The share goes by a test's name, so that adding one test moves no other in or out."""
+    firsts = {item.path: item for item in reversed(items)}
+    one_in = config.getoption("--one-in")
+    items[:] = [item for item in items if item is firsts[item.path] or zlib.crc32(item.nodeid.encode()) % one_in == 0]
 
 
 @pytest.fixture(autouse=True)
