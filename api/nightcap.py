@@ -42,6 +42,7 @@ from . import (
     noting,
     prompting,
     recalling,
+    repository,
     reviewing,
     safekeeping,
     scanning,
@@ -62,6 +63,7 @@ from .tuning import Approval, Graph
 from .workspace import PathLike, Workspace
 
 if TYPE_CHECKING:
+    from ..memory.exporting.adopted.adopting import Adoption
     from ..memory.exporting.context import Context
     from ..memory.exporting.formats import Target
     from ..memory.exporting.links import Link
@@ -367,6 +369,13 @@ class Nightcap:
         global and user scopes each go to the assistant's own place. `to` takes one: by default the project's.
         """
         return files.export(self.workspace, target, to, scope, link)
+
+    def adopt(self, file: PathLike, *, scope: str | None = None, catch_up: bool = False) -> "Adoption":
+        """Make each rule of an instruction file, and of those it imports, a core. The file is then kept true in place.
+
+        Adopting changes no byte, unless `catch_up` asks for the rules that a change of branch took out of the file.
+        """
+        return repository.adopt(self.workspace, file, scope, catch_up)
 
     def links(self) -> list["Link"]:
         """The places that are kept up to date, in every project."""

@@ -13,7 +13,10 @@ from ..records.scopes import GLOBAL, USER
 from ..store import ids
 from ..store.ledger import AMONG, Ledger
 from . import markdown
+from .adopted.records import IN_A_FILE
 
+# An assistant reads an adopted file by itself, so those rules are not given again.
+_GIVEN = f"{cores.STANDING} AND NOT {IN_A_FILE}"
 _SETTLED = "budgets_settled"
 _BULLET_AND_NEWLINE = 3
 
@@ -29,7 +32,7 @@ class BudgetedFile:
 
     @property
     def text(self) -> str:
-        return "".join(markdown.item(core.content, core.paths) for core in self.holds)
+        return "".join(markdown.item_of(core) for core in self.holds)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,7 +44,7 @@ class Overflow:
 
 
 def size(core: Core) -> int:
-    return len(markdown.item(core.content, core.paths))
+    return len(markdown.item_of(core))
 
 
 def setting_for(scope: str) -> str:
@@ -64,7 +67,7 @@ def standing(ledger: Ledger, scope: str) -> list[Core]:
 
 
 def _named(ledger: Ledger, scope: str, core_ids: Sequence[str]) -> list[Core]:
-    named = f"{cores.STANDING} AND +scope = ? AND id {AMONG}"
+    named = f"{_GIVEN} AND +scope = ? AND id {AMONG}"
     return in_order(ledger, named, scope, list(core_ids)) if core_ids else []
 
 
@@ -91,7 +94,7 @@ def fill(ledger: Ledger, settings: Settings, scope: str, last: str | None = None
     successors = ledger.column(f"SELECT superseded_by FROM cores WHERE id {AMONG}", list(granted))
     seat([core for core in (*staying, *_named(ledger, scope, successors)) if core.id != last], budget)
     short_enough = ledger.all(
-        f"SELECT id, length(content) FROM cores INDEXED BY cores_by_length WHERE {cores.STANDING} AND scope = ? "
+        f"SELECT id, length(content) FROM cores INDEXED BY cores_by_length WHERE {_GIVEN} AND scope = ? "
         "AND length(content) <= ? ORDER BY id IS ?, created_at, id",
         scope,
         budget - used - _BULLET_AND_NEWLINE,
@@ -106,14 +109,14 @@ def fill(ledger: Ledger, settings: Settings, scope: str, last: str | None = None
 
 
 def count_waiting(ledger: Ledger, file: BudgetedFile) -> int:
-    total: int = ledger.value(f"SELECT count(*) FROM cores WHERE {cores.STANDING} AND scope = ?", file.scope)
+    total: int = ledger.value(f"SELECT count(*) FROM cores WHERE {_GIVEN} AND scope = ?", file.scope)
     return total - len(file.holds)
 
 
 def waiting(ledger: Ledger, file: BudgetedFile, most: int) -> list[Core]:
     """The oldest of the cores that do not fit."""
     found = ledger.column(
-        f"SELECT id FROM cores WHERE {cores.STANDING} AND scope = ? AND id NOT {AMONG} ORDER BY created_at LIMIT ?",
+        f"SELECT id FROM cores WHERE {_GIVEN} AND scope = ? AND id NOT {AMONG} ORDER BY created_at LIMIT ?",
         file.scope,
         [core.id for core in file.holds],
         most,

@@ -10,7 +10,7 @@ from pathlib import Path
 from ...base.errors import InvalidInput
 from ...base.files import replacing
 
-_MOST_BYTES = 8_000_000
+MOST_BYTES = 8_000_000
 _WIDE = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
@@ -19,7 +19,7 @@ def _bytes_at(path: Path) -> bytes | None:
         raise InvalidInput("it has become a symbolic link")
     if not path.exists():
         return None
-    if not path.is_file() or path.stat().st_size > _MOST_BYTES:
+    if not path.is_file() or path.stat().st_size > MOST_BYTES:
         raise InvalidInput("it is not a text file of under 8 MB")
     return path.read_bytes()
 
@@ -82,3 +82,10 @@ class TextFile:
     def _check_unchanged(self) -> None:
         if _bytes_at(self.path) != self.raw:
             raise InvalidInput("another program was saving it at that moment")
+
+
+class RehearsedFile(TextFile):
+    """What is written to it stays in memory."""
+
+    def replace(self, text: str | None, *, private: bool) -> None:
+        self.raw = None if text is None else text.encode(*self._codec)

@@ -12,6 +12,7 @@ from . import markdown
 from .markdown import Piece
 
 Target = Literal["copilot", "claude", "cursor", "agents", "memory"]
+LinkTarget = Target | Literal["adopted"]
 
 SUFFIXES = {"copilot": ".instructions.md", "claude": ".md", "cursor": ".mdc"}
 """The targets that are a folder of files. The others are one file."""
@@ -62,7 +63,7 @@ def _expanded(globs: list[str]) -> list[str]:
     return globs
 
 
-def _globs(target: Target, paths: str | None) -> list[str]:
+def _globs(target: LinkTarget, paths: str | None) -> list[str]:
     globs = [" ".join(glob.split()) for glob in _GLOB.findall(paths or "") if glob.strip()]
     return [] if "**" in globs else _expanded(globs) if target == "cursor" else globs
 
@@ -80,7 +81,7 @@ def _unquote(value: str) -> str:
         return value[1:-1]
 
 
-def front_matter(target: Target, paths: str | None) -> str:
+def front_matter(target: LinkTarget, paths: str | None) -> str:
     globs = _globs(target, paths)
     joined = ",".join(globs)
     if target == "copilot":
@@ -93,7 +94,7 @@ def front_matter(target: Target, paths: str | None) -> str:
     return "\n".join(["---", *fields, "---", ""]) if fields else ""
 
 
-def _paths_in(target: Target, header: str) -> str | None:
+def _paths_in(target: LinkTarget, header: str) -> str | None:
     """Not a YAML parser, since Cursor's bare `**/*.py` is not YAML."""
     field = re.search(
         rf"(?m)^{_PATH_KEYS[target]}[ \t]*:(.*(?:\n[ \t-].*)*)", header.replace("\r", "\n").replace("\n\n", "\n")
@@ -108,7 +109,7 @@ def _paths_in(target: Target, header: str) -> str | None:
     return ",".join(_globs(target, ",".join(found))) or None
 
 
-def file_name(target: Target, core: Core) -> str:
+def file_name(target: LinkTarget, core: Core) -> str:
     """Its file within the link's folder. No name holds a word of a memory."""
     if target not in SUFFIXES:
         return ""
@@ -121,11 +122,13 @@ def file_name(target: Target, core: Core) -> str:
     return stem + SUFFIXES[target]
 
 
-def piece_of(target: Target, core: Core) -> Piece:
+def piece_of(target: LinkTarget, core: Core) -> Piece:
     """The core as it will be read back."""
+    if target == "adopted":
+        return Piece("", core.content, core.paths)
     if target not in SUFFIXES:
-        return markdown.pieces(markdown.item(core.content, core.paths), inline_paths=True)[0]
-    piece = markdown.pieces(markdown.item(core.content), inline_paths=False)[0]
+        return markdown.pieces(markdown.item_of(core), inline_paths=True)[0]
+    piece = markdown.pieces(markdown.item(markdown.with_lead_in(core)), inline_paths=False)[0]
     return replace(piece, paths=",".join(_globs(target, core.paths)) or None)
 
 
@@ -158,9 +161,27 @@ def _block(text: str, scope: str, newline: str) -> Document:
     return Document(text[:start], tuple(markdown.pieces(text[start:stop], inline_paths=True)), text[stop:], newline)
 
 
-def parse(target: Target, scope: str, text: str | None) -> Document:
+def newline_of(text: str) -> str:
+    ending = re.search(r"\r\n|\r|\n", text)
+    return ending[0] if ending else "\n"
+
+
+def heading_matter(text: str) -> tuple[int, str | None]:
+    """Where the body of anyone's instruction file starts, and the glob that its front matter gives it."""
+    start = len(_BOM) if text.startswith(_BOM) else 0
+    header = _FRONT_MATTER.match(text, start)
+    # Two rulers with rules between them are no front matter.
+    if header is None or not re.match(r"\s*(?:[\w-]+[ \t]*:|\Z)", re.sub(r"(?m)^#.*", "", header[1])):
+        return start, None
+    if re.search(r"(?m)^alwaysApply:[ \t]*true", header[1]):
+        return header.end(), None
+    globs = [_paths_in(target, header[1]) for target in ("copilot", "claude", "cursor")]
+    return header.end(), next(filter(None, globs), None)
+
+
+def parse(target: LinkTarget, scope: str, text: str | None) -> Document:
     """`text` is None for a file that does not exist."""
-    newline = ending[0] if (ending := re.search(r"\r\n|\r|\n", text or "")) else "\n"
+    newline = newline_of(text or "")
     if target == "agents":
         return _block(text or "", scope, newline)
     if text is None:

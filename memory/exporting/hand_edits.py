@@ -4,24 +4,30 @@ import difflib
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
 
 from ...base.errors import InvalidInput, Unsafe
 from ...base.text.terms import words
 from ..records import Core, Operation, Proposal, cores, drafts
 from ..review import verdicts
-from ..store.admission import admit, admit_optional
+from ..store.admission import admit, admit_optional, objections
 from ..store.ledger import Ledger
 from . import formats
+from .branches import Checkout
 from .formats import Document
 from .links import Edit, FileRecord, Link
 from .markdown import Piece
 from .marks import Mark, digest, key
+from .report import Export
 
 SOURCE = "file"
 _SAME_MEMORY = 0.5
 _MOST_CHANGES = 500
 _ASKED_AGAIN = ("stale", "withdrawn")
 FORGOTTEN = "a line that was rewritten by hand may still say what was forgotten, so delete or reword it"
+LEFT, ELSEWHERE = "left", "elsewhere"
+"""These hold no file back: a rule that is no part of memory, and an item that came with another branch."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +80,16 @@ def note_approvals(ledger: Ledger, record: FileRecord, document: Document) -> No
             record.marks += [Mark.of(core, piece) for core in cores.by_ids(ledger, [str(operation.core_id)])]
 
 
+def note_forgotten(ledger: Ledger, record: FileRecord) -> None:
+    """Old words that came with another branch get a mark once their core is forgotten, so that they go too."""
+    old = {name: edit.target_id for name, edit in record.edits.items() if edit.obstacle == ELSEWHERE and edit.target_id}
+    living = {core.id for core in cores.by_ids(ledger, old.values())} if old else set()
+    for name, core_id in old.items():
+        if core_id not in living:
+            del record.edits[name]
+            record.marks.append(Mark(core_id, 0, name, []))
+
+
 @dataclass
 class Reader:
     """Reads the files of one link."""
@@ -85,22 +101,70 @@ class Reader:
     """The current core that each item's key stands for."""
     present: Collection[str]
     """The keys of the items in all of the link's files."""
+    checkout: Checkout
 
-    def _changes(self, record: FileRecord, document: Document) -> list[Change]:
+    @cached_property
+    def _outdated(self) -> dict[str, Core]:
+        """What memory once said, by key."""
+        history = cores.select(self.ledger, "scope = ? AND flagged IS NULL", self.link.scope)
+        said = [core for core in history if core.id not in self.current]
+        for core in history:
+            earlier = cores.wordings(self.ledger, core.id) if core.version > 1 else []
+            said += [replace(core, content=wording.content) for wording in earlier]
+        return {key(formats.piece_of(self.link.target, core)): core for core in said}
+
+    def is_old_export(self, name: str, record: FileRecord) -> bool:
+        """Whether git has brought back a file that Nightcap wrote, and later removed."""
+        if not record.edits or any(edit.obstacle != ELSEWHERE for edit in record.edits.values()):
+            return False
+        return all(formats.file_name(self.link.target, self._outdated[item]) == name for item in record.edits)
+
+    def _is_from_elsewhere(self, path: Path, name: str, edit: Edit | None) -> bool:
+        """An export is rewritten whole, so there only old words of its own can be passed over without loss."""
+        if edit and edit.obstacle != ELSEWHERE:
+            return False
+        is_outdated = name in self._outdated
+        if self.checkout.is_by_hand(path, name, present=True, news=edit is None, once_written=is_outdated):
+            return False
+        return is_outdated or self.link.target == "adopted"
+
+    def _added(self, path: Path, record: FileRecord, document: Document) -> tuple[list[Piece], dict[str, Edit]]:
+        """The items that a person added, and those that are passed over."""
         known = {mark.key for mark in record.marks}
-        added = {}
-        for piece in (piece for piece in document.items if key(piece) not in known):
-            if core := self.stated.get(key(piece)):
-                record.marks.append(Mark.of(core, piece))
+        added, passed = {}, {}
+        for piece in document.items:
+            name = key(piece)
+            edit = record.edits.get(name)
+            if name in known:
+                continue
+            if name in self.stated:
+                record.marks.append(Mark.of(self.stated[name], piece, own=self.link.target == "adopted"))
+            elif edit and edit.obstacle == LEFT:
+                passed[name] = edit
+            elif self._is_from_elsewhere(path, name, edit):
+                outdated = self._outdated.get(name)
+                passed[name] = Edit(obstacle=ELSEWHERE, target_id=outdated.id if outdated else None)
             else:
-                added[key(piece)] = piece
+                added[name] = piece
+        return list(added.values()), passed
+
+    def _deleted(self, path: Path, record: FileRecord, document: Document) -> list[Core]:
+        """The cores whose items a person took out. The marks of those that git took out are set `away`."""
         here = {key(piece) for piece in document.items}
         intact = {mark.core_id for mark in record.marks if mark.key in here}
-        # An item that was moved to another file has not been deleted, nor has one in a file that was never ours.
-        lost = [m.core_id for m in record.marks if m.key not in self.present and m.core_id not in intact]
-        deleted = [self.current[i] for i in dict.fromkeys(lost) if i in self.current]
-        changes = _paired(list(added.values()), deleted, one_memory=self.link.target == "copilot")
-        return [change for change in changes if change.piece or record.origin == "made"]
+        reworded = {edit.target_id for name, edit in record.edits.items() if name in here}
+        deleted = {}
+        for number, mark in enumerate(record.marks):
+            core = self.current.get(mark.core_id)
+            away = False
+            # An item that was moved to another file has not been deleted.
+            if mark.key not in self.present and mark.core_id not in intact:
+                is_asked = mark.core_id in reworded or Change(None, core).name in record.edits
+                away = not (is_asked or self.checkout.is_by_hand(path, mark.key, present=False, news=not mark.away))
+                if core and not away:
+                    deleted[core.id] = core
+            record.marks[number] = replace(mark, away=away)
+        return list(deleted.values())
 
     def _proposal(self, change: Change, where: str, record: FileRecord) -> Proposal:
         piece, core = change.piece, change.core
@@ -109,6 +173,8 @@ class Reader:
             base = replace(base, content=core.content, paths=core.paths, topic=core.topic, target_ids=(core.id,))
         if piece is None:
             return replace(base, kind="retire", rationale=f"It was deleted by hand from {where}.")
+        if not core and not objections(piece.topic or ""):
+            base = replace(base, topic=piece.topic)
         same_paths = core and formats.piece_of(self.link.target, core).paths == piece.paths
         paths = base.paths if same_paths else admit_optional(piece.paths, "paths glob")
         said = f"It was {'edited' if core else 'added'} by hand in {where}."
@@ -136,9 +202,14 @@ class Reader:
 
         `lost_track` says that a forgotten core's words were not found, so a new item may be their rewording.
         """
-        where, edits, proposals = (self.link.path / name).name, {}, {}
-        for change in self._changes(record, document):
+        path = self.link.path / name
+        added, edits = self._added(path, record, document)
+        changes = _paired(added, self._deleted(path, record, document), one_memory=self.link.target == "copilot")
+        proposals = {}
+        # Nothing is deleted from a file that was never ours.
+        for change in (change for change in changes if change.piece or record.origin == "made"):
             edit = record.edits.get(change.name)
+            edit = None if edit and edit.obstacle == ELSEWHERE else edit
             operation = _latest(self.ledger, edit.operation_id) if edit else None
             if edit and operation and operation.status not in _ASKED_AGAIN:
                 edits[change.name] = edit
@@ -146,7 +217,7 @@ class Reader:
                 edits[change.name] = Edit(obstacle=FORGOTTEN)
             else:
                 try:
-                    proposals[change.name] = self._proposal(change, where, record)
+                    proposals[change.name] = self._proposal(change, path.name, record)
                 except (Unsafe, InvalidInput) as error:
                     said = str(error).rstrip(".")
                     edits[change.name] = Edit(obstacle=f"an edit was refused, so change it or take it out. {said}")
@@ -163,9 +234,24 @@ class Reader:
         return operation is None or (targets is not None and all(core.flagged for core in targets))
 
 
-def undecided(ledger: Ledger, record: FileRecord) -> int:
+def _undecided(ledger: Ledger, record: FileRecord) -> int:
     found = (_latest(ledger, edit.operation_id) for edit in record.edits.values())
     return sum(operation is not None and operation.status == "pending" for operation in found)
+
+
+def holds_back(ledger: Ledger, record: FileRecord, path: Path, export: Export) -> bool:
+    """Whether the file must stay as it is. If so, the report says why."""
+    obstacles = {edit.obstacle for edit in record.edits.values() if edit.obstacle} - {LEFT, ELSEWHERE}
+    for obstacle in sorted(obstacles):
+        said = export.leftovers if obstacle == FORGOTTEN else export.notices
+        said.append(f"{path} is left as it is: {obstacle}.")
+    waiting = _undecided(ledger, record)
+    if waiting:
+        export.notices.append(
+            f"{path} was changed by hand, and is left as it is until you approve or reject "
+            f"{'that change' if waiting == 1 else f'the {waiting} changes'}; see `nightcap diff all`."
+        )
+    return bool(waiting or obstacles)
 
 
 def withdraw_all(ledger: Ledger, record: FileRecord) -> None:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from ..store import ids
 from ..store.ledger import Ledger
-from .formats import SUFFIXES, Target
+from .formats import SUFFIXES, LinkTarget
 from .marks import Mark
 
 
@@ -17,7 +17,7 @@ class Link:
     """One scope, exported to one folder or file."""
 
     id: str
-    target: Target
+    target: LinkTarget
     scope: str
     path: Path
     active: bool
@@ -37,11 +37,51 @@ class Edit:
     target_id: str | None = None
 
 
+@dataclass(frozen=True, kw_only=True)
+class Place:
+    """Where a rule stood in an adopted file."""
+
+    above: str
+    """The core or heading above it."""
+    skip: int
+    between: str
+    """The digest of the `skip` characters after that."""
+    gap: str
+    """Its own blank lines."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    """How one wording of a core, known by its size, was laid out in an adopted file."""
+
+    core_id: str
+    version: int
+    size: int
+    marker: str
+    gaps: dict[str, str]
+    """The space after each numbered word, where that differs from the core's own."""
+    place: Place | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Seen:
+    """Where a checkout's head stood."""
+
+    root: str
+    branch: str | None
+    head: str
+    switches: int
+    """How often the reflog says that it was moved to other files."""
+    base: str | None = None
+    """The commit up to which the default branch's changes have been dealt with."""
+
+
 @dataclass
 class FileRecord:
     origin: Literal["made", "added", "before"]
     marks: list[Mark] = field(default_factory=list)
     edits: dict[str, Edit] = field(default_factory=dict)
+    layouts: list[Layout] = field(default_factory=list)
 
 
 def _root(ledger: Ledger, target: str, scope: str) -> Path:
@@ -54,12 +94,17 @@ def select(ledger: Ledger, where: str = "1", *values: object) -> list[Link]:
     return [
         Link(id=link_id, target=target, scope=scope, path=_root(ledger, target, scope) / path, active=bool(active))
         for link_id, target, scope, path, active in ledger.all(
-            f"SELECT id, target, scope, path, active FROM links WHERE {where} ORDER BY rowid", *values
+            f"SELECT id, target, scope, path, active FROM links WHERE {where} "
+            # An export leaves out what the adopted files hold, so they are refreshed first.
+            "ORDER BY target != 'adopted', rowid",
+            *values,
         )
     ]
 
 
-def add(ledger: Ledger, target: Target, scope: str, path: Path, *, active: bool, before: Sequence[str] = ()) -> Link:
+def add(
+    ledger: Ledger, target: LinkTarget, scope: str, path: Path, *, active: bool, before: Sequence[str] = ()
+) -> Link:
     root = _root(ledger, target, scope)
     stored = path.relative_to(root) if path.is_relative_to(root) else path
     link_id = ids.new_id()
@@ -75,11 +120,22 @@ def records(ledger: Ledger, link_id: str) -> dict[str, FileRecord]:
             origin,
             [Mark(**mark) for mark in json.loads(marks)],
             {key: Edit(**edit) for key, edit in json.loads(edits).items()},
+            [Layout(**layout | {"place": Place(**layout["place"])}) for layout in json.loads(layouts)],
         )
-        for name, origin, marks, edits in ledger.all(
-            "SELECT name, origin, marks, edits FROM linked_files WHERE link_id = ?", link_id
+        for name, origin, marks, edits, layouts in ledger.all(
+            "SELECT name, origin, marks, edits, layouts FROM linked_files WHERE link_id = ?", link_id
         )
     }
+
+
+def seen(ledger: Ledger, link_id: str) -> Seen | None:
+    stored = ledger.value("SELECT seen FROM links WHERE id = ?", link_id)
+    return Seen(**json.loads(stored)) if stored else None
+
+
+def set_seen(ledger: Ledger, link_id: str, position: Seen) -> None:
+    # As ASCII, since the name of a folder or a branch need not be valid Unicode.
+    ledger.update("links", link_id, seen=json.dumps(asdict(position)))
 
 
 def save_record(ledger: Ledger, link_id: str, name: str, record: FileRecord | None) -> None:

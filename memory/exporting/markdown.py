@@ -1,8 +1,10 @@
 """Memories as the items of a Markdown list, and any text read back as items without losing a character."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+
+from ..records import Core
 
 _MENTION = r"(?<![^\W_])\\?@(?=\S)"
 _CODE_OR_MENTION = re.compile(
@@ -24,6 +26,7 @@ _CODE_OR_COMMENT = re.compile(
     r"(?s)(?P<code>(?P<fence>```+|~~~+).*?(?P=fence)|(?P<ticks>`+)[^\r\n]*?(?P=ticks))"
     rf"|(?<!\s)\s*{_COMMENT}(?!\w)|{_COMMENT}"
 )
+_COMMENT_PARTS = re.compile(rf"(?s){_COMMENT}|<!--|-->")
 _FOR_PATHS = re.compile(r"For files matching `([^`\n]+)`: ")
 _FENCES = ("```", "~~~")
 
@@ -36,10 +39,13 @@ class Piece:
     text: str = ""
     """Empty for a blank line, a heading or a comment."""
     paths: str | None = None
+    topic: str | None = None
+    repeat: int = 0
+    """How often the same words stand above it, in a file where that makes it another memory."""
 
 
-def _inert(match: re.Match[str]) -> str:
-    if match["safe"]:
+def _inert(match: re.Match[str], allowed: Collection[str]) -> str:
+    if match["safe"] or match[0] in allowed:
         return match[0]
     if match["stray"]:  # It would pair with the backtick that is put before a mention.
         return "\\`" * len(match[0])
@@ -47,15 +53,42 @@ def _inert(match: re.Match[str]) -> str:
     return f"{' ' * before}`{match[0]}`{' ' * after}"
 
 
-def item(content: str, paths: str | None = None) -> str:
-    """Every line after the first is indented, and no comment or `@` import survives as one."""
-    if paths:
-        content = f"For files matching `{' '.join(paths.replace('`', ' ').split())}`: {content}"
-    text = "\n".join(line.rstrip() for line in content.strip().splitlines())
+def for_paths(content: str, paths: str | None) -> str:
+    return f"For files matching `{' '.join(paths.replace('`', ' ').split())}`: {content}" if paths else content
+
+
+def scoped(text: str) -> tuple[str, str | None]:
+    """The content and the glob that `for_paths` joined."""
+    found = _FOR_PATHS.match(text)
+    return (text[found.end() :], found[1]) if found else (text, None)
+
+
+def inert(text: str, before: str = "") -> str:
+    """No comment or `@` import survives as one, but for those that the user had in the words `before`."""
     if re.search(_MENTION, text):
-        text = _CODE_OR_MENTION.sub(_inert, text)
-    text = text.replace("<!--", "<\\!--").replace("-->", "--\\>")
-    return "- " + re.sub(r"\n(?=.)", "\n  ", text) + "\n"
+        allowed = {match[0] for match in _CODE_OR_MENTION.finditer(before) if match["mention"]}
+        text = _CODE_OR_MENTION.sub(lambda match: _inert(match, allowed), text)
+    if "<!--" in before and _COMMENT_PARTS.findall(text) == _COMMENT_PARTS.findall(before):
+        return text
+    return text.replace("<!--", "<\\!--").replace("-->", "--\\>")
+
+
+def item(content: str, paths: str | None = None) -> str:
+    """Every line after the first is indented."""
+    text = "\n".join(line.rstrip() for line in for_paths(content, paths).strip().splitlines())
+    return "- " + re.sub(r"\n(?=.)", "\n  ", inert(text)) + "\n"
+
+
+def with_lead_in(core: Core) -> str:
+    """An adopted item keeps its lead-in at the end of its topic. Without "Never:" it would say the opposite."""
+    lead = (core.topic or "").rpartition(" > ")[2]
+    if not lead.endswith(":") or core.content.startswith(lead):
+        return core.content
+    return lead + ("\n" if core.content.startswith(_FENCES) else " ") + core.content
+
+
+def item_of(core: Core) -> str:
+    return item(with_lead_in(core), core.paths)
 
 
 def lines(text: str) -> list[str]:
@@ -63,7 +96,7 @@ def lines(text: str) -> list[str]:
     return _LINE.findall(text)
 
 
-def _uncommented(text: str) -> str:
+def uncommented(text: str) -> str:
     """`item` escapes a memory's own comments, so any that is found is the user's."""
     return _CODE_OR_COMMENT.sub(lambda match: match["code"] or "", text) if "<!--" in text else text
 
@@ -74,7 +107,7 @@ def comments_in(piece: Piece, newline: str) -> list[Piece]:
 
 
 def _is_decoration(line: str) -> bool:
-    return bool(_DECORATION.fullmatch(_uncommented(line)))
+    return bool(_DECORATION.fullmatch(uncommented(line)))
 
 
 def _wraps(previous: str, line: str) -> bool:
@@ -91,7 +124,7 @@ def _runs(text: str) -> Iterator[list[str]]:
         if fence:
             run.append(line)
             fence = "" if line.startswith(fence) else fence
-        elif line[0].isspace() and not _uncommented(line).strip():  # The item may go on after an indented comment.
+        elif line[0].isspace() and not uncommented(line).strip():  # The item may go on after an indented comment.
             blanks.append(line)
         else:
             fence = line[:3] if line.startswith(_FENCES) and line[:3] not in line.lstrip(line[0]) else ""
@@ -109,11 +142,10 @@ def _piece(run: list[str], inline_paths: bool) -> Piece:
     raw, bullet = "".join(run), _BULLET.match(run[0])
     if not bullet and _is_decoration(run[0]):
         return Piece(raw)
-    body = lines(_uncommented(raw[bullet.end() if bullet else 0 :]))
+    body = lines(uncommented(raw[bullet.end() if bullet else 0 :]))
     text = "\n".join((line.removeprefix("  ") if bullet else line).rstrip() for line in body).strip()
     text = text.replace("<\\!--", "<!--").replace("--\\>", "-->")
-    scoped = _FOR_PATHS.match(text) if inline_paths else None
-    return Piece(raw, text[scoped.end() :], scoped[1]) if scoped else Piece(raw, text)
+    return Piece(raw, *scoped(text)) if inline_paths else Piece(raw, text)
 
 
 def pieces(text: str, *, inline_paths: bool) -> list[Piece]:

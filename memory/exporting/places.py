@@ -2,11 +2,13 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from ...base.errors import InvalidInput, Refused
 from ..records import scopes
 from ..records.scopes import GLOBAL, USER
+from ..repository.git import GitError, Repository
 from ..store.ledger import Ledger
 from . import links
 from .formats import SUFFIXES, Target
@@ -38,15 +40,9 @@ def exposure(ledger: Ledger, scope: str, path: Path, *, is_folder: bool) -> str 
     checkout = checkout_around(path) if scope == USER and not is_in_home(ledger, path) else None
     if checkout is None:
         return None
-    import subprocess
-
-    # No setting of the repository's may start a program.
-    asked = ["git", "-c", "core.fsmonitor=", "check-ignore", "-q", "--", str(path / "any" if is_folder else path)]
-    try:
-        if subprocess.run(asked, cwd=checkout, capture_output=True, timeout=10, check=False).returncode == 0:
+    with suppress(GitError):
+        if Repository(checkout).ignores(path / "any" if is_folder else path):
             return None
-    except (OSError, subprocess.TimeoutExpired):
-        pass
     return f"facts about you never go into a repository, and git does not ignore it in {checkout}"
 
 
@@ -137,6 +133,8 @@ def claim(ledger: Ledger, target: Target, scope: str, path: Path, *, active: boo
         if (link.target, link.scope) == (target, scope):
             ledger.update("links", link.id, active=active or link.active)
             return links.select(ledger, "id = ?", link.id)[0]
+        if (link.target, target) == ("adopted", "agents"):
+            continue  # The block is no part of what is adopted.
         own_blocks = link.target == target == "agents" and link.scope.partition(":")[0] != scope.partition(":")[0]
         in_use = (link.active or links.records(ledger, link.id)) and path.exists() and not is_displaced(ledger, link)
         if in_use and not own_blocks:

@@ -1,40 +1,27 @@
 """Bringing one link's files and memory into step. The ledger's write lock keeps other processes out meanwhile."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from ...base.errors import InvalidInput, Refused
 from ...base.settings import Settings
 from ..records import Core
 from ..records.scopes import GLOBAL, USER
-from ..store.ledger import AMONG, Ledger
+from ..store.ledger import Ledger
 from . import budgets, formats, hand_edits, links, markdown, places
+from .adopted import stated
+from .branches import Checkout
 from .disk import TextFile, remove_scraps
 from .formats import Document
 from .links import FileRecord, Link
 from .markdown import Piece
-from .marks import Mark, erase, forgotten, key
+from .marks import Mark, erase, forgotten, key, moved
+from .report import Export, trying
+
+__all__ = ["Export", "refresh"]
 
 _CODEX_READS_BYTES = 32 * 1024
-
-
-@dataclass(kw_only=True)
-class Export:
-    """How one link stands."""
-
-    link: Link
-    cores: int = 0
-    """How many its files state."""
-    files: list[Path] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
-    """Hand edits that wait, and the like."""
-    failures: list[str] = field(default_factory=list)
-    """Files that could not be read or written."""
-    leftovers: list[str] = field(default_factory=list)
-    """Forgotten memories in files that Nightcap may not change."""
 
 
 @dataclass
@@ -91,33 +78,18 @@ class _Refresh:
         self.export, self.records = Export(link=link), links.records(ledger, link.id)
         self.private = link.scope in (USER, GLOBAL) or places.is_in_home(ledger, link.path)
 
-    @contextmanager
-    def trying(self, name: str) -> Iterator[None]:
-        try:
-            yield
-        except (OSError, InvalidInput, Refused) as error:
-            why = str((error.strerror if isinstance(error, OSError) else None) or error).rstrip(".")
-            self.export.failures.append(
-                f"{self.link.path / name} is not kept up to date, and may hold what was since changed or forgotten: "
-                f"{why[0].lower()}{why[1:]}."
-            )
-
     def _write(self, file: TextFile, document: Document) -> None:
         empty = not any(piece.raw.strip() for piece in document.pieces)
         if not (empty and document.blank and self.link.target != "memory"):
             file.replace(None if empty and self.link.is_folder else document.text, private=self.private)
 
-    def _moved(self, marks: Sequence[Mark]) -> list[Mark]:
-        """A core may have gone to another scope because it is private."""
-        query = f"SELECT id FROM cores WHERE id {AMONG} AND scope != ?"
-        elsewhere = set(self.ledger.column(query, [mark.core_id for mark in marks], self.link.scope))
-        return [mark for mark in marks if mark.core_id in elsewhere]
-
     def _erase(self, opened: _Open, *, may_write: bool) -> None:
         """Take forgotten and moved cores out, whatever else stops the file being refreshed."""
         record, document = opened.record, opened.document
+        hand_edits.note_forgotten(self.ledger, record)
         lost = forgotten(self.ledger, record.marks)
-        if not (gone := lost + [mark for mark in self._moved(record.marks) if mark not in lost]):
+        gone = lost + [mark for mark in moved(self.ledger, record.marks, self.link.scope) if mark not in lost]
+        if not gone:
             return
         living = [mark for mark in record.marks if mark not in gone]
         kept, left, found = {mark.key for mark in living}, [], set()
@@ -167,17 +139,21 @@ class _Refresh:
         if kept != self.records.get(name):
             links.save_record(self.ledger, self.link.id, name, kept)
 
-    def _is_held_back(self, opened: _Open) -> bool:
-        path, obstacles = opened.file.path, {edit.obstacle for edit in opened.record.edits.values() if edit.obstacle}
-        for obstacle in sorted(obstacles):
-            said = self.export.leftovers if obstacle == hand_edits.FORGOTTEN else self.export.notices
-            said.append(f"{path} is left as it is: {obstacle}.")
-        if waiting := hand_edits.undecided(self.ledger, opened.record):
-            self.export.notices.append(
-                f"{path} was changed by hand, and is left as it is until you approve or reject "
-                f"{'that change' if waiting == 1 else f'the {waiting} changes'}; see `nightcap diff all`."
-            )
-        return bool(waiting or obstacles)
+    def _is_as_git_left_it(self, opened: _Open, wanted: Sequence[tuple[Core, Piece]]) -> bool:
+        """Until memory changes: a file that differs from its branch would stand in the way of the next checkout."""
+        marks, edits = opened.record.marks, opened.record.edits.values()
+        changed = any(mark.away for mark in marks) or any(edit.obstacle == hand_edits.ELSEWHERE for edit in edits)
+        return changed and {mark.key for mark in marks} == {key(piece) for _, piece in wanted}
+
+    def _keys_in(self, text: str) -> set[str]:
+        return {key(piece) for piece in formats.parse(self.link.target, self.link.scope, text).items}
+
+    def _leave_out_adopted(self, chosen: Iterable[Core], *, anew: bool) -> list[Core]:
+        adopted = stated.beside(self.ledger, self.link)
+        if adopted and anew:
+            names = ", ".join(sorted({path.name for path in adopted.values()}))
+            self.export.notices.append(f"The rules in {names} are not exported again: that assistant reads them there.")
+        return [core for core in chosen if core.id not in adopted]
 
     def _update(self, opened: _Open, wanted: Sequence[tuple[Core, Piece]], barred: str | None) -> None:
         link, document, pieces = self.link, opened.document, [piece for _, piece in wanted]
@@ -201,8 +177,8 @@ class _Refresh:
             patched = smaller
         self._write(opened.file, patched)
         opened.document = formats.parse(link.target, link.scope, opened.file.text)
-        stated = {key(piece) for piece in opened.document.items}
-        opened.record = FileRecord("made", [Mark.of(core, piece) for core, piece in wanted if key(piece) in stated])
+        written = {key(piece) for piece in opened.document.items}
+        opened.record = FileRecord("made", [Mark.of(core, piece) for core, piece in wanted if key(piece) in written])
         if link.target == "agents" and len(opened.file.raw or b"") > _CODEX_READS_BYTES:
             self.export.notices.append(f"{opened.file.path} is over 32 KiB, which is all that Codex reads by default.")
 
@@ -233,46 +209,64 @@ class _Refresh:
         if link.target == "memory":
             chosen = list(budgets.fill(ledger, self.settings, link.scope).holds)
         else:
-            chosen = budgets.standing(ledger, link.scope)
+            chosen = self._leave_out_adopted(budgets.standing(ledger, link.scope), anew=anew)
         for core in chosen:
             wanted[formats.file_name(link.target, core)].append((core, written[core.id]))
         files: dict[str, _Open] = {}
         for name in sorted({*self.records, *places.file_names(link), *wanted}):
             if name in wanted or self.records.get(name, FileRecord("added")).origin != "before":
-                with self.trying(name):
+                with trying(self.export, name):
                     files[name] = self._open(name, may_write=True)
         present = {key(piece) for opened in files.values() for piece in opened.document.items}
-        reader = hand_edits.Reader(
-            ledger, link, current, {key(piece): current[i] for i, piece in written.items()}, present
-        )
+        checkout = Checkout(ledger, link, self._keys_in)
+        by_key = {key(piece): current[core_id] for core_id, piece in written.items()}
+        reader = hand_edits.Reader(ledger, link, current, by_key, present, checkout)
+        is_settled, is_behind = True, False
         barred = places.exposure(ledger, link.scope, link.path, is_folder=link.is_folder)
         for name, opened in files.items():
             if opened.record.origin != "made":
                 opened.record.origin = "made" if opened.document.blank and wanted[name] else "added"
                 opened.record.marks = [] if opened.document.blank else opened.record.marks
-            with self.trying(name):
+            with trying(self.export, name):
                 reader.take_in(name, opened.record, opened.document, lost_track=opened.lost_track)
-                if not self._is_held_back(opened):
+                if reader.is_old_export(name, opened.record):
+                    opened.record.origin = "made"
+                if hand_edits.holds_back(ledger, opened.record, opened.file.path, self.export):
+                    is_settled = False
+                elif not anew and self._is_as_git_left_it(opened, wanted[name]):
+                    is_behind = True
+                else:
                     self._update(opened, wanted[name], barred)
             self._save(name, opened)
             if opened.record.origin == "made" and not opened.document.blank:
                 self.export.files.append(opened.file.path)
-                self.export.cores += len({mark.core_id for mark in opened.record.marks} & current.keys())
+                held = {mark.core_id for mark in opened.record.marks if not mark.away}
+                self.export.cores += len(held & current.keys())
+        checkout.note(settled=is_settled)
+        if is_behind:
+            self.export.notices.append(
+                f"{link.path} is behind memory since git changed it, and nothing is retired for that. "
+                f"`nightcap export {link.target}` writes it now."
+            )
 
     def look_for_leftovers(self) -> None:
         """An unlinked file is left alone, unless it is in the home, where a purge must leave nothing."""
         for name, record in self.records.items():
-            if not (forgotten(self.ledger, record.marks) or self._moved(record.marks)):
+            if not (forgotten(self.ledger, record.marks) or moved(self.ledger, record.marks, self.link.scope)):
                 continue
-            with self.trying(name):
+            with trying(self.export, name):
                 self._save(name, self._open(name, may_write=places.is_in_home(self.ledger, self.link.path)))
 
 
 def refresh(ledger: Ledger, settings: Settings, link: Link, *, anew: bool = False) -> Export:
     """No fault of a file is raised. `anew` is an export that the user asked for, which may make its folder again."""
     with ledger.transaction():
+        if link.target == "adopted":
+            from .adopted.refresh import refresh as refresh_adopted
+
+            return refresh_adopted(ledger, link, catch_up=anew)
         refreshing = _Refresh(ledger, settings, link)
-        with refreshing.trying(""):
+        with trying(refreshing.export):
             if link.active or anew:
                 refreshing.run(anew=anew)
             else:

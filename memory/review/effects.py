@@ -9,6 +9,9 @@ from ..records import CARRIED, STATED, TARGET_STATED, UPKEEP, Core, Operation, S
 from ..store import ids
 from ..store.ledger import AMONG, Ledger
 
+APART = "apart"
+"""A key of an operation's `extra`: it makes a core of its own, though another has the same words."""
+
 
 def make_stale(ledger: Ledger, core_id: str, change: str) -> None:
     """No operation drafted against the core as it was may be applied now. Upkeep is not redrafted."""
@@ -96,6 +99,8 @@ def _end_of(ledger: Ledger, operation: Operation) -> datetime | None:
 
 
 def _can_stand_for(twin: Core, operation: Operation) -> bool:
+    if operation.extra.get(APART):
+        return False
     if twin.id in operation.target_ids or (twin.ends_at and not operation.ends_at):
         return False
     return operation.kind != "verbatim" or (twin.verbatim and twin.content == operation.content)

@@ -1,0 +1,1 @@
+"""Instruction files that people wrote, kept true in place."""
