@@ -198,7 +198,7 @@ def own_files(target: Path) -> "list[Path]":
 
 def _prune(files: "list[Path]", top: Path) -> None:
     """Remove the folders below `top` that these files have left empty."""
-    folders = set()
+    folders: set[Path] = set()
     for path in files:
         folders.update(folder for folder in path.parents if top in folder.parents)
     for folder in sorted(folders, reverse=True):

@@ -73,7 +73,3 @@ def resolve(ledger: Ledger, prefix: str, *kinds: str) -> tuple[str, str]:
 def none_taken(ledger: Ledger) -> bool:
     """Whether the ledger holds no record, and no tombstone of one."""
     return not any(ledger.value(f"SELECT 1 FROM {table} LIMIT 1") for table in (*TABLES.values(), "tombstones"))
-
-
-def content_of(ledger: Ledger, kind: str, record_id: str) -> str:
-    return str(ledger.value(f"SELECT content FROM {TABLES[kind]} WHERE id = ?", record_id))
