@@ -1,13 +1,13 @@
 """Finding memories by their words, to forget one or to say what may still quote one that is forgotten."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from ...base.errors import NightcapError
-from ...base.text.terms import content_terms, share, stem, words
+from ...base.text.terms import content_terms, stem, words
 from ..backup import copies
 from ..records.entries import OPEN, aged_with_words
 from ..store import ids
@@ -154,19 +154,35 @@ def _quoting_aside(ledger: Ledger, traces: Traces, holders: Counter[Phrase]) -> 
     return sorted(sureness, key=sureness.__getitem__, reverse=True)
 
 
+class _Statements:
+    """Indexed by term, so that a purge of many records does not compare each with every memory."""
+
+    def __init__(self, statements: Sequence[str]) -> None:
+        self._terms = [content_terms(statement) for statement in statements]
+        self._having = defaultdict(list)
+        for number, terms in enumerate(self._terms):
+            for term in terms:
+                self._having[term].append(number)
+
+    def largest_share_in(self, text: str) -> float:
+        shared = Counter[int]()
+        for term in content_terms(text):
+            shared.update(self._having.get(term, ()))
+        return max((count / len(self._terms[number]) for number, count in shared.items()), default=0.0)
+
+
 def resembling(ledger: Ledger, statements: Sequence[str], close_in_meaning: Sequence[str] = ()) -> list[Memory]:
     """Memories that have most of a statement's terms or a rare phrase of it, likest first. Then other texts."""
     waiting = ledger.all(f"SELECT id, 'operation', content FROM operations WHERE {OPEN}")
     memories = [Memory(*row) for row in (*kept_texts(ledger), *waiting)]
-    traces, stated = Traces(statements), [terms for terms in map(content_terms, statements) if terms]
+    traces, stated = Traces(statements), _Statements(statements)
     shared = {memory: traces.phrases_in(memory.content, Strength.TERM) for memory in memories}
     holders = Counter[Phrase]()
     for phrases in shared.values():
         holders.update(phrases.keys())
     likeness = {}
     for memory, phrases in shared.items():
-        terms = content_terms(memory.content)
-        most = max((share(wanted, terms) for wanted in stated), default=0.0)
+        most = stated.largest_share_in(memory.content)
         quotes = any(level >= Strength.PAIR and holders[phrase] <= _RARE for phrase, level in phrases.items())
         if most >= _SHARED_TERMS or quotes or memory.id in close_in_meaning:
             likeness[memory] = most

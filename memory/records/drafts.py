@@ -53,6 +53,10 @@ def pending(ledger: Ledger) -> list[Operation]:
     return operations(ledger, f"{OPEN} AND status = 'pending'")
 
 
+def pending_in(ledger: Ledger, scope: str, paths: str | None) -> list[Operation]:
+    return operations(ledger, "status = 'pending' AND scope = ? AND paths IS ?", scope, paths)
+
+
 def earlier_attempts(ledger: Ledger, latest: Operation) -> list[Operation]:
     """What this operation was redrafted from, oldest first."""
     line = [latest]

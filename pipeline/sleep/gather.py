@@ -48,8 +48,6 @@ def fact_of(ledger: Ledger, operation: Operation) -> Fact:
 def unreviewed_facts(ledger: Ledger, batch: Batch) -> list[Fact]:
     return [
         fact_of(ledger, operation)
-        for operation in drafts.pending(ledger)
-        if (operation.scope, operation.paths) == (batch.scope, batch.paths)
-        and operation.kind not in UPKEEP
-        and operation.sources
+        for operation in drafts.pending_in(ledger, batch.scope, batch.paths)
+        if operation.kind not in UPKEEP and operation.sources
     ]
