@@ -13,7 +13,6 @@ from .reviewing import ALL, pending_ids
 from .workspace import PathLike, Workspace
 
 if TYPE_CHECKING:
-    from ..memory.exporting.context import Context
     from ..memory.exporting.formats import Target
     from ..memory.exporting.links import Link
     from ..memory.exporting.preview import FileDiff
@@ -90,12 +89,6 @@ def unlink(workspace: Workspace, name: str, scope: str | None) -> list["Link"]:
         for link in found:
             links.deactivate(workspace.ledger, link.id)
     return [replace(link, active=False) for link in found]
-
-
-def budgeted_context(workspace: Workspace, scope: str | None) -> "Context":
-    from ..memory.exporting.context import context
-
-    return context(workspace.ledger, workspace.settings, workspace.reading_scopes(scope))
 
 
 def pin(workspace: Workspace, core_id: str) -> Core:

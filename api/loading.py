@@ -1,11 +1,12 @@
 """From a name in the settings to a model. Nothing here downloads, and nothing loads until it is asked."""
 
+import logging
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..base.errors import ModelError
 from ..base.settings import Settings
-from ..models.hub.catalogue import EMBEDDER, PRESETS, SECOND_OPINION
+from ..models.hub.catalogue import EMBEDDER, MULTILINGUAL, PRESETS, SECOND_OPINION
 
 if TYPE_CHECKING:
     from ..memory.search.vectors import Embedder
@@ -57,6 +58,13 @@ def second_opinion(settings: Settings) -> "SecondOpinion | None":
 
 
 def embedder(settings: Settings) -> "Embedder":
-    from ..models.embedder import MiniLM, WordOverlap
+    from ..models.embedder import MiniLM, Multilingual, WordOverlap
 
+    if settings.embedder == MULTILINGUAL.name:
+        if MULTILINGUAL.is_installed:
+            return Multilingual(MULTILINGUAL.folder)
+        # A purge or a sleep must not stop for it.
+        logging.getLogger("nightcap").warning(
+            "The multilingual embedder is not on disk, so it is not used; run `nightcap models pull multilingual`."
+        )
     return MiniLM(EMBEDDER.folder, _threads(settings)) if EMBEDDER.is_installed else WordOverlap()

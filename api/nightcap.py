@@ -31,6 +31,7 @@ from ..memory.records import (
     listings,
 )
 from ..memory.records.skills import Skill
+from ..memory.search.filters import Filters
 from ..pipeline.archivist.conversation import LearnReport
 from ..pipeline.reports import RedraftReport, SleepReport
 from . import (
@@ -266,10 +267,24 @@ class Nightcap:
         return briefs.by_ids(ledger, listings.briefs(history=history).ids(ledger))
 
     def search(
-        self, query: str, *, tier: Tier | None = None, limit: int = 5, history: bool = False, scope: str | None = None
+        self,
+        query: str,
+        *,
+        tier: Tier | None = None,
+        limit: int = 5,
+        history: bool = False,
+        scope: str | None = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        topic: str | None = None,
+        as_of: datetime | None = None,
     ) -> list[Hit]:
-        """Records by meaning and by exact term, best first."""
-        return recalling.search(self.workspace, query, tier, limit, history, scope)
+        """Records by meaning and by exact term, best first.
+
+        `since` and `until` bound when a record was observed. `as_of` finds what held then, instead of now.
+        """
+        filters = Filters(since=since, until=until, topic=topic, as_of=as_of)
+        return recalling.search(self.workspace, query, tier, limit, history, scope, filters)
 
     def why(self, record_id: str) -> Story:
         """What happened to this entry or intent, or where this core came from."""
@@ -385,9 +400,14 @@ class Nightcap:
         """Stop refreshing a link, by its id or path; a target's links in the scopes here; or `all`. The files stay."""
         return files.unlink(self.workspace, name, scope)
 
-    def context(self, *, scope: str | None = None) -> "Context":
-        """The budgeted files and the intents that are due. Its text is the same while memory is."""
-        return files.budgeted_context(self.workspace, scope)
+    def context(
+        self, *, scope: str | None = None, for_text: str | None = None, transcript: PathLike | None = None
+    ) -> "Context":
+        """The budgeted files and the intents that are due. Its text is the same while memory is.
+
+        With `for_text`, only the few cores that bear on that prompt and are not yet in the log `transcript`.
+        """
+        return recalling.context(self.workspace, scope, for_text, transcript)
 
     def pin(self, core_id: str) -> Core:
         """Give a core first claim on its budgeted file, and keep upkeep from rewording it."""

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import get_args
+from pathlib import Path
+from typing import TYPE_CHECKING, get_args
 
 from ..base.errors import InvalidInput
 from ..memory.records import (
@@ -17,10 +18,15 @@ from ..memory.records import (
     cores,
     entries,
     intents,
+    uses,
 )
 from ..memory.search import hybrid
+from ..memory.search.filters import Filters
 from ..memory.store import ids
-from .workspace import Workspace
+from .workspace import PathLike, Workspace
+
+if TYPE_CHECKING:
+    from ..memory.exporting.context import Context
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,7 +69,7 @@ def _core_summary(core: Core, operations: Sequence[Operation]) -> str:
 
 
 def search(
-    workspace: Workspace, query: str, tier: Tier | None, limit: int, history: bool, scope: str | None
+    workspace: Workspace, query: str, tier: Tier | None, limit: int, history: bool, scope: str | None, filters: Filters
 ) -> list[Hit]:
     if not query.strip():
         raise InvalidInput("The query is empty.")
@@ -72,7 +78,7 @@ def search(
     if not 1 <= limit <= 10_000:
         raise InvalidInput(f"The limit must be from 1 to 10,000, not {limit}.")
     text, tiers = query.encode(errors="replace").decode(), [tier] if tier else get_args(Tier)
-    return hybrid.search(
+    hits = hybrid.search(
         workspace.ledger,
         workspace.index,
         text,
@@ -80,7 +86,27 @@ def search(
         tiers=tiers,
         history=history,
         limit=limit,
+        filters=filters,
     )
+    if hits and not history and not filters.as_of:
+        uses.count(workspace.ledger, [hits[0].record.id] if hits[0].tier == "long" else [])
+    return hits
+
+
+def context(workspace: Workspace, scope: str | None, for_text: str | None, transcript: PathLike | None) -> "Context":
+    from ..memory.exporting import context as blocks
+
+    scopes = workspace.reading_scopes(scope)
+    if for_text is None:
+        if transcript is not None:
+            raise InvalidInput("A transcript is only read for a prompt; give the prompt too.")
+        return blocks.context(workspace.ledger, workspace.settings, scopes)
+    from ..memory.search.for_prompt import bearing_on
+
+    prompt = for_text.encode(errors="replace").decode().replace("\0", " ")
+    found = bearing_on(workspace.ledger, workspace.embedder, prompt, scopes)
+    log = None if transcript is None else Path(transcript)
+    return blocks.for_prompt(workspace.ledger, workspace.settings, found, prompt, log)
 
 
 def why(workspace: Workspace, record_id: str) -> Story:

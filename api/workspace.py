@@ -20,6 +20,7 @@ from .linked_files import LinkedFiles
 
 if TYPE_CHECKING:
     from ..memory.search.index import Index
+    from ..memory.search.vectors import Embedder
     from ..pipeline.night import Night
 
 PathLike = str | os.PathLike[str]
@@ -43,10 +44,14 @@ class Workspace:
         return load_settings(self.home, plain)
 
     @cached_property
+    def embedder(self) -> "Embedder":
+        return loading.embedder(self.settings)
+
+    @cached_property
     def index(self) -> "Index":
         from ..memory.search.index import Index
 
-        return Index(self.ledger, loading.embedder(self.settings))
+        return Index(self.ledger, self.embedder)
 
     def end_what_is_due(self) -> None:
         """Every read starts here, so a core ends on time in a process that has run for weeks."""

@@ -55,6 +55,8 @@ class Settings:
     user_budget: int = _within(1375, 100, 1_000_000)
     global_budget: int = _within(2200, 100, 1_000_000)
     project_budget: int = _within(2200, 100, 1_000_000)
+    prompt_budget: int = _within(1000, 200, 10_000)
+    embedder: str = _among("english", "english", "multilingual")
     switch_off: tuple[str, ...] = _among((), *PARTS)
 
 

@@ -13,6 +13,7 @@ _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 _YEAR_5138 = 1e11
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _LONGEST = 80
+_A_CENTURY = timedelta(days=36_500)
 _LAST_SECOND = time(23, 59, 59)
 # Only abbreviations with one common meaning: IST, say, is Indian, Irish or Israeli.
 _ZONES = {
@@ -107,12 +108,23 @@ def parse_time(given: str | float, order: DateOrder | None = None) -> datetime:
     return moment
 
 
+def _span(given: str) -> timedelta | None:
+    span = re.fullmatch(r"(\d{1,5})\s*([mhdw])", given.strip())
+    return timedelta(**{_UNITS[span[2]]: int(span[1])}) if span else None
+
+
 def parse_future(given: str) -> datetime:
     """A time, or a span from now such as 3d."""
-    span = re.fullmatch(r"(\d{1,5})\s*([mhdw])", given.strip())
-    if span:
-        return now() + timedelta(**{_UNITS[span[2]]: int(span[1])})
-    return parse_time(given)
+    span = _span(given)
+    return parse_time(given) if span is None else now() + span
+
+
+def parse_past(given: str) -> datetime:
+    """A time, or a span before now such as 3d."""
+    span = _span(given)
+    if span is None:
+        return parse_time(given)
+    return now() - min(span, _A_CENTURY)
 
 
 def through_the_day(moment: datetime, given: str) -> datetime:

@@ -18,7 +18,7 @@ _MODULES = (
     "repository", "learning", "serving", "connect", "scheduling", "bundle", "safekeeping", "scanning", "models",
     "tuning",
 )  # fmt: skip
-_RUN_BY_HOOKS = {"add": "noting", "context": "files"}
+_RUN_BY_HOOKS = {"add": "noting", "context": "recalling"}
 
 
 def _print_version(wanted: bool) -> None:

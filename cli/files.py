@@ -11,7 +11,7 @@ from ..api import Nightcap, safekeeping
 from ..memory.records import cores, scopes
 from ..memory.store.ids import short
 from .options import Id, Json, Project, Scopes, app, opened
-from .output import as_json, count, report, safe, say, table, tell
+from .output import as_json, count, report, say, table, tell
 
 if TYPE_CHECKING:
     from ..memory.exporting.refresh import Export
@@ -99,17 +99,6 @@ def unlink(
         found = home.unlink(name, scope=scope)
     said = [f"Unlinked {path}; what is there stays." for path in dict.fromkeys(link.path for link in found)]
     report(found, json, "\n".join(said) or "Nothing is linked.")
-
-
-@app.command()
-def context(scope: Scopes = None, project: Project = None, json: Json = False) -> None:
-    """Print the block for an assistant's start-up: the budgeted files, and intents that are due."""
-    with opened(project) as home:
-        block = home.context(scope=scope)
-    if json:
-        return as_json(block)
-    # As bytes, so that neither a Windows code page nor its line ends change it.
-    sys.stdout.buffer.write(safe(block.text).encode())
 
 
 @app.command()

@@ -1,17 +1,21 @@
 """Commands that read memory."""
 
+import sys
 from collections.abc import Sequence
 from typing import Annotated, Any
 
 import typer
 
-from ..api import Core, Entry, Intent, Nightcap
+from ..api import Core, Entry, Hit, Intent, Nightcap, NightcapError
+from ..base.files import marked_encoding
 from ..base.plain import plain
 from ..memory.records import scopes
+from ..memory.scanner import masked
+from ..memory.search.filters import Filters
 from ..memory.store.ids import short
 from . import views
 from .options import Id, Json, Project, Scopes, Tier, app, opened
-from .output import as_json, count, moment, say, table
+from .output import as_json, count, moment, safe, say, table, tell
 
 History = Annotated[bool, typer.Option("--history", help="Also what is superseded, filed, completed or expired.")]
 Record = Entry | Intent | Core
@@ -39,6 +43,31 @@ def print_records(home: Nightcap, records: Sequence[Record], empty: str) -> None
     table(("id", "tier", "state", "scope", "content"), rows, empty)
 
 
+def _hit_row(hit: Hit) -> dict[str, Any]:
+    about = {name: value for name, value in plain(hit).items() if name != "record"}
+    return as_row(hit.record) | about | {"score": round(hit.score, 4)}
+
+
+def _hit_state(hit: Hit) -> str:
+    said = [_state(hit.record)]
+    if hit.conflicts_with:
+        said.append(f"in conflict with {' '.join(map(short, hit.conflicts_with))}")
+    if hit.doubt:
+        said.append("doubtful")
+    if hit.unreviewed and hit.tier != "near":
+        said.append("unreviewed")
+    return ", ".join(said)
+
+
+def _print_hits(home: Nightcap, hits: Sequence[Hit]) -> None:
+    rows = []
+    for hit in hits:
+        age = count(hit.age_days, "day") if hit.age_days else "today"
+        scope = scopes.label(home.workspace.ledger, hit.record.scope)
+        rows.append((short(hit.record.id), hit.tier, _hit_state(hit), age, scope, hit.record.content))
+    table(("id", "tier", "state", "age", "scope", "content"), rows, "Nothing matches.")
+
+
 @app.command("list")
 def list_records(
     tier: Tier = Tier.long, history: History = False, scope: Scopes = None, project: Project = None, json: Json = False
@@ -58,18 +87,60 @@ def search(
     tier: Annotated[Tier | None, typer.Option(help="By default all three.")] = None,
     limit: Annotated[int, typer.Option(min=1)] = 5,
     history: Annotated[bool, typer.Option("--history", help="Also superseded cores.")] = False,
+    since: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Observed from then on, or within a span like 2w.")
+    ] = None,
+    until: Annotated[str | None, typer.Option(metavar="TIME", help="Observed up to then.")] = None,
+    topic: Annotated[str | None, typer.Option(help="With this topic.")] = None,
+    as_of: Annotated[str | None, typer.Option(metavar="TIME", help="What held then, instead of now.")] = None,
     scope: Scopes = None,
     project: Project = None,
     json: Json = False,
 ) -> None:
     """Find records by meaning and by exact term."""
+    filters = Filters.from_words(since=since, until=until, topic=topic, as_of=as_of)
     with opened(project) as home:
         hits = home.search(
-            " ".join(query), tier=tier.value if tier else None, limit=limit, history=history, scope=scope
+            " ".join(query),
+            tier=tier.value if tier else None,
+            limit=limit,
+            history=history,
+            scope=scope,
+            **vars(filters),
         )
         if json:
-            return as_json([as_row(hit.record) | {"score": round(hit.score, 4)} for hit in hits])
-        print_records(home, [hit.record for hit in hits], "Nothing matches.")
+            return as_json([_hit_row(hit) for hit in hits])
+        _print_hits(home, hits)
+
+
+@app.command()
+def context(
+    for_text: Annotated[
+        str | None, typer.Option("--for", metavar="TEXT", help="Only what bears on this prompt; - reads it from stdin.")
+    ] = None,
+    transcript: Annotated[
+        str | None, typer.Option(metavar="FILE", help="With --for: the conversation's log, so as not to repeat it.")
+    ] = None,
+    scope: Scopes = None,
+    project: Project = None,
+    json: Json = False,
+) -> None:
+    """Print the block for an assistant's start-up, or the few memories that bear on a prompt."""
+    if for_text == "-":
+        raw = sys.stdin.buffer.read()
+        for_text = raw.decode(marked_encoding(raw) or "utf-8", "replace")
+    try:
+        with opened(project) as home:
+            block = home.context(scope=scope, for_text=for_text, transcript=transcript)
+    except NightcapError as error:
+        if for_text is None or json:
+            raise
+        # It runs before each prompt, and a turn must go on without it.
+        return tell(masked(str(error)))
+    if json:
+        return as_json(block)
+    # As bytes, so that neither a Windows code page nor its line ends change it.
+    sys.stdout.buffer.write(safe(block.text).encode())
 
 
 def _quotation(record: Record) -> None:

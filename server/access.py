@@ -11,6 +11,7 @@ from ..api.forgetting import PurgeReport
 from ..api.workspace import Workspace
 from ..memory.records import Tier, cores, entries, forgotten, intents, scopes
 from ..memory.review import amending
+from ..memory.search.filters import Filters
 from ..memory.store import ids
 from ..memory.store.admission import admit, admit_data
 from ..memory.store.ledger import Ledger
@@ -142,13 +143,10 @@ class Access:
     def search(self, asked: bodies.Search) -> list[Hit]:
         (view, scope), tiers = self._at(asked.scope, asked.project), tiers_of(asked)
         each: Sequence[Tier | None] = [None] if len(tiers) == 3 else tiers
-        hits = [
-            hit
-            for tier in each
-            for hit in recalling.search(
-                view, asked.query, tier=tier, scope=scope, limit=asked.n_results, history=asked.include_superseded
-            )
-        ]
+        filters = Filters.from_words(since=asked.since, until=asked.until, topic=asked.topic, as_of=asked.as_of)
+        hits = []
+        for tier in each:
+            hits += recalling.search(view, asked.query, tier, asked.n_results, asked.include_superseded, scope, filters)
         hits = sorted(hits, key=lambda hit: -round(hit.score, 4))[: asked.n_results]
         self.echoes.served(hit.record for hit in hits)
         return hits

@@ -41,7 +41,9 @@ def isolated(request, tmp_path, monkeypatch):
     monkeypatch.setenv("NIGHTCAP_CACHE", str(MODEL_CACHE if real else tmp_path / "cache"))
     monkeypatch.setattr(logging.getLogger("nightcap"), "handlers", [])
     monkeypatch.chdir(tmp_path)
-    if real and not all(model.installed for model in list_models() if model.name not in ("medium", "standard")):
+    if real and not all(
+        model.installed for model in list_models() if model.name not in ("medium", "standard", "multilingual")
+    ):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("run `nightcap models pull small` first")
 
 

@@ -11,7 +11,7 @@ from ...api.loading import NO_MODEL
 from ...base.errors import InvalidInput, ModelError, Refused
 from ...base.paths import cache_folder
 from ...base.progress import Progress, tracked
-from ...models.hub.catalogue import EMBEDDER, PRESETS, SECOND_OPINION, Listed
+from ...models.hub.catalogue import EMBEDDER, MULTILINGUAL, PRESETS, SECOND_OPINION, Listed
 from ...models.hub.pull import is_intact
 from . import install, llama_wheel, wheels
 from .own_wheel import own_wheel
@@ -58,6 +58,8 @@ def _cache_files(models: Sequence[str]) -> dict[str, Path]:
         files |= _listed_files(PRESETS[name]) if name in PRESETS else _own_model(name)
     for helper in (EMBEDDER, SECOND_OPINION) if chat else [EMBEDDER] * EMBEDDER.is_installed:
         files |= _listed_files(helper)
+    if MULTILINGUAL.is_installed:
+        files |= _listed_files(MULTILINGUAL)
     return files | {f"calibration/{file.name}": file for file in cache_folder().glob("calibration/*.json")}
 
 

@@ -10,7 +10,7 @@ from ...api import loading
 from ...api.runs import prompts_of
 from ...base.errors import NightcapError
 from ...base.settings import Settings
-from ...models.hub.catalogue import CATALOGUE, PRESETS
+from ...models.hub.catalogue import CATALOGUE, MULTILINGUAL, PRESETS
 from ...models.hub.pull import is_intact
 from ..scheduling import jobs, needs, record
 from ..scheduling.job import COMMANDS
@@ -60,6 +60,8 @@ def models(settings: Settings, home: Path) -> Iterator[Finding]:
             yield Finding("models", "ok", f"{name} matches its checksums.")
         elif model.is_installed:
             yield Finding("models", "problem", f"{name} does not match its checksums.", pull)
+        elif model is MULTILINGUAL and settings.embedder != name:
+            continue
         elif name not in PRESETS and settings.model != loading.NO_MODEL:
             yield Finding("models", "warning", f"{name} is not on disk; it serves {model.purpose}.", pull)
 

@@ -253,3 +253,11 @@ class Hit:
     tier: Tier
     record: Entry | Intent | Core
     score: float
+    age_days: int = 0
+    """Since it was last observed."""
+    conflicts_with: tuple[str, ...] = ()
+    """The current cores that may contradict it."""
+    doubt: str | None = None
+    """What `verify` found in the repository against it."""
+    unreviewed: bool = False
+    """No one has approved it: an entry, an intent, or a core that only `auto_approve` let in."""

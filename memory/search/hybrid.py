@@ -1,78 +1,52 @@
 """Search by meaning and by exact term at once."""
 
-import re
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ..records import Hit, Tier, cores, entries, intents
+from ...base.times import now
+from ..records import Core, Entry, Hit, Intent, Tier, cores, entries, intents
+from ..repository import citations
 from ..store.ledger import AMONG, Ledger
-from .by_terms import term_scores
+from . import cautions
+from .by_terms import on_shelves, shares_by_chance, term_scores
+from .filters import Filters, has_ended, passing
 
 if TYPE_CHECKING:
     from .index import Index
 
-# Below this similarity, a record that shares no word with the query is not a hit.
-_RELATED = 0.28
-# A question is no nonsense, and is seldom put in its answer's words.
-_ANSWERS = 0.2
-_QUESTION = re.compile(r"(?i)^(?:how|what|when|where|which|who|why)\b|\?$")
-_TERM_WEIGHT = 0.2
-_EVERY_TERM = 0.4
-_INHERITED = 0.99
-_CLOSE_CALL = 0.15
-_EXTRA_CANDIDATES = 20
+_EXTRA_CANDIDATES = 30
+_UNFILTERED = Filters()
 
 
-def _fused(likeness: float, terms: float) -> float:
-    """Having every term of the query outranks any likeness, so that an exact identifier comes first."""
-    return (1 - _TERM_WEIGHT) * likeness + _TERM_WEIGHT * terms + _EVERY_TERM * (terms > 0.999)
+def _records(ledger: Ledger, record_ids: list[str]) -> list[tuple[Tier, Entry | Intent | Core]]:
+    """In the order that settles a tie."""
+    wanted = f"id {AMONG} AND flagged IS NULL"
+    found: list[tuple[Tier, Entry | Intent | Core]] = []
+    found += [("long", core) for core in cores.select(ledger, wanted, record_ids)[::-1]]
+    found += [("near", intent) for intent in intents.select(ledger, wanted, record_ids) if intent.status == "open"]
+    found += [("short", entry) for entry in entries.select(ledger, wanted, record_ids)[::-1]]
+    return found
 
 
-def _by_meaning(
-    ledger: Ledger, index: "Index", query: str, shelves: list[tuple[str, str]], limit: int
-) -> dict[str, float]:
-    asked = index.query_vector(query)
-    similar = dict(index.nearest(asked[None], shelves, limit + _EXTRA_CANDIDATES)[0])
-    by_term = term_scores(ledger, query, shelves, list(similar), wanted=limit + _EXTRA_CANDIDATES)
-    best = sorted(by_term, key=lambda i: -by_term[i])[: limit + _EXTRA_CANDIDATES]
-    similar |= {i: float(vector @ asked) for i, vector in index.vectors(best).items()}
-    least = _ANSWERS if _QUESTION.search(query) else _RELATED
-    scores = {i: _fused(like, by_term.get(i, 0.0)) for i, like in similar.items() if like >= least or i in by_term}
-    # A change is often noted in few words. What a core shares with those that it outdates is its subject.
-    for current, line in _lines(ledger, list(scores)).items():
-        if vectors := list(index.vectors(line).values()):
-            subject = sum(vectors[1:], vectors[0])
-            likeness = float(subject @ asked) / float(subject @ subject) ** 0.5
-            inherited = _INHERITED * _fused(likeness, max(by_term.get(i, 0.0) for i in line))
-            scores[current] = max(scores.get(current, 0.0), inherited)
-    return _later_first(ledger, scores)
-
-
-def _lines(ledger: Ledger, found: list[str]) -> dict[str, list[str]]:
-    """For each current core that is among these or outdates one of them: itself and all that it outdates."""
-    rows = ledger.all(
-        f"WITH RECURSIVE later(id) AS (SELECT id FROM cores WHERE id {AMONG} "
-        "UNION SELECT superseded_by FROM later JOIN cores USING (id)), "
-        f"line(head, id) AS (SELECT id, id FROM later CROSS JOIN cores USING (id) WHERE {cores.CURRENT} "
-        "UNION SELECT head, cores.id FROM line CROSS JOIN cores ON superseded_by = line.id) SELECT * FROM line",
-        found,
-    )
-    lines = defaultdict(list)
-    for head, core_id in rows:
-        lines[head].append(core_id)
-    return {head: line for head, line in lines.items() if len(line) > 1}
-
-
-def _later_first(ledger: Ledger, scores: dict[str, float]) -> dict[str, float]:
-    """Until a conflict is resolved, the later word is the likelier to hold."""
-    merged = dict(scores)
-    doubted = f"SELECT first_id, second_id FROM conflicts WHERE resolved_at IS NULL AND first_id {AMONG}"
-    for pair in ledger.all(doubted, list(merged)):
-        sides = [core.id for core in cores.by_ids(ledger, pair) if core.status == "current" and core.id in merged]
-        if len(sides) == 2 and 0 < merged[sides[0]] - merged[sides[1]] < _CLOSE_CALL:
-            merged[sides[0]], merged[sides[1]] = merged[sides[1]], merged[sides[0]]
-    return merged
+def _hits(ledger: Ledger, found: list[tuple[Tier, Entry | Intent | Core]], scores: dict[str, float]) -> list[Hit]:
+    core_ids = [record.id for tier, record in found if tier == "long"]
+    rivals = cautions.rivals(ledger, core_ids)
+    doubts = citations.doubts(ledger, core_ids)
+    unreviewed = cautions.unreviewed(ledger, core_ids)
+    hits = []
+    for tier, record in found:
+        observed = record.created_at if isinstance(record, Intent) else record.observed_at
+        hit = Hit(
+            tier=tier,
+            record=record,
+            score=scores[record.id],
+            age_days=max(0, (now() - observed).days),
+            conflicts_with=tuple(rivals.get(record.id, ())),
+            doubt=doubts.get(record.id),
+            unreviewed=tier != "long" or record.id in unreviewed,
+        )
+        hits.append(hit)
+    return hits
 
 
 def search(
@@ -84,26 +58,28 @@ def search(
     tiers: Sequence[Tier],
     history: bool,
     limit: int,
+    filters: Filters = _UNFILTERED,
 ) -> list[Hit]:
     """With no index, by terms alone."""
-    by_meaning = index is not None and index.embedder.knows_meaning
-    named = {"short": ["short"], "near": ["near"], "long": ["current", *["superseded"] * (history or by_meaning)]}
+    with_meaning = index is not None and index.embedder.knows_meaning and index.embedder.reads(query)
+    long_term = ["current", "superseded"] if history or with_meaning or filters.as_of else ["current"]
+    named = {"short": ["short"], "near": ["near"], "long": long_term}
     shelves = [(shelf, scope) for tier in tiers for shelf in named[tier] for scope in scopes]
-    if index and by_meaning:
-        scores = _by_meaning(ledger, index, query, shelves, limit)
-        outdated = ledger.column(f"SELECT id FROM cores WHERE id {AMONG} AND +status = 'superseded'", list(scores))
-        scores = {i: score for i, score in scores.items() if history or i not in outdated}
+    allowed = None
+    if filters:
+        allowed = set(on_shelves(ledger, list(passing(ledger, filters, scopes, history=history)), shelves))
+    wanted = limit + _EXTRA_CANDIDATES
+    if index and with_meaning:
+        from . import by_meaning
+
+        scores = by_meaning.scores(ledger, index, query, shelves, wanted=wanted, allowed=allowed, history=history)
     else:
-        scores = term_scores(ledger, query, shelves, wanted=limit + _EXTRA_CANDIDATES)
-    best = sorted(scores, key=lambda i: -scores[i])[: limit + _EXTRA_CANDIDATES]
-    wanted = f"id {AMONG} AND flagged IS NULL"
-    open_intents = [intent for intent in intents.select(ledger, wanted, best) if intent.status == "open"]
-    hits = [
-        *(Hit(tier="long", record=core, score=scores[core.id]) for core in cores.select(ledger, wanted, best)[::-1]),
-        *(Hit(tier="near", record=intent, score=scores[intent.id]) for intent in open_intents),
-        *(
-            Hit(tier="short", record=entry, score=scores[entry.id])
-            for entry in entries.select(ledger, wanted, best)[::-1]
-        ),
-    ]
-    return sorted(hits, key=lambda hit: -round(hit.score, 4))[:limit]
+        shares = term_scores(ledger, query, shelves, list(allowed or ()), wanted=wanted)
+        scores = {i: share for i, share in shares.items() if allowed is None or i in allowed}
+    found = _records(ledger, sorted(scores, key=lambda record_id: -scores[record_id])[:wanted])
+    if not with_meaning:
+        found = [each for each in found if not shares_by_chance(query, f"{each[1].content} {each[1].topic or ''}")]
+    if not history:
+        found = [each for each in found if not (isinstance(each[1], Entry) and has_ended(each[1].ends_at, filters))]
+    found.sort(key=lambda each: -round(scores[each[1].id], 4))
+    return _hits(ledger, found[:limit], scores)

@@ -14,7 +14,7 @@ from ..store import ids
 from ..store.ledger import AMONG, Ledger
 from . import index_files
 from .chroma import Chroma, Shelf
-from .vectors import Embedder, Vectors
+from .vectors import Embedder, Vectors, matrix, save, stored
 
 FOLDER = index_files.FOLDER
 _STAMP = index_files.STAMP
@@ -26,10 +26,6 @@ _FEW = 2000
 _UNREACHABLE = 0.05
 
 Neighbours = list[tuple[str, float]]
-
-
-def _matrix(blobs: Iterable[bytes]) -> Vectors:
-    return np.array([np.frombuffer(blob, np.float32) for blob in blobs], np.float32)
 
 
 class Index:
@@ -58,25 +54,16 @@ class Index:
     def embed_missing(self) -> None:
         name = self.embedder.name
         while rows := self._ledger.all(
-            "SELECT number, content FROM documents WHERE embedder IS NULL OR embedder < ?1 OR embedder > ?1 LIMIT ?2",
+            "SELECT id, content FROM documents WHERE embedder IS NULL OR embedder < ?1 OR embedder > ?1 LIMIT ?2",
             name,
             _EMBEDDED_AT_ONCE,
         ):
             vectors = self.embedder.embed([row["content"] for row in rows])
             with self._ledger.caching():
-                for row, vector in zip(rows, vectors, strict=True):
-                    self._ledger.run(
-                        "UPDATE documents SET embedder = ?, vector = ? WHERE number = ? AND content = ?",
-                        name,
-                        vector.tobytes(),
-                        *row,
-                    )
+                save(self._ledger, self.embedder, rows, vectors)
 
     def vectors(self, record_ids: Iterable[str]) -> dict[str, Vectors]:
-        rows = self._ledger.all(
-            f"SELECT id, vector FROM documents WHERE id {AMONG} AND +embedder = ?", list(record_ids), self.embedder.name
-        )
-        return {row["id"]: np.frombuffer(row["vector"], np.float32) for row in rows}
+        return stored(self._ledger, self.embedder, record_ids)
 
     def _put(self, chroma: Chroma, where: str, *values: object) -> None:
         shelves = defaultdict(list)
@@ -84,7 +71,7 @@ class Index:
         for row in self._ledger.all(query, self.embedder.name, *values):
             shelves[row["shelf"], row["scope"]].append(row)
         for shelf, rows in shelves.items():
-            chroma.put(shelf, [row["id"] for row in rows], _matrix(row["vector"] for row in rows))
+            chroma.put(shelf, [row["id"] for row in rows], matrix([row["vector"] for row in rows]))
 
     def _catch_up(self, folder: Path, *, anew: bool) -> None:
         """The stamp is away while Chroma is written, so that a crash leaves an index that is rebuilt."""
@@ -196,12 +183,13 @@ class Index:
             self.embedder.name,
         )
         rows = [row for row in rows if (row["shelf"], row["scope"]) in shelves]
-        places, matrix = {row["id"]: i for i, row in enumerate(rows)}, _matrix(row["vector"] for row in rows)
+        places = {row["id"]: i for i, row in enumerate(rows)}
+        every = matrix([row["vector"] for row in rows])
         always = {places[i] for i in unheard if i in places}
         answers: list[Neighbours] = []
         for vector, mine in zip(vectors, candidates, strict=True):
             among = sorted(always.union(places[i] for i in mine if i in places))
-            scores = matrix[among] @ vector if among else np.zeros(0)
+            scores = every[among] @ vector if among else np.zeros(0)
             answers.append(
                 [(rows[among[i]]["id"], float(scores[i])) for i in np.argsort(-scores, kind="stable")[:limit]]
             )

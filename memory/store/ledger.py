@@ -4,10 +4,11 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from ...base.errors import Busy, StorageError
 from . import failures, migrations, opening
 from .failures import Damaged as Damaged
 from .failures import Unwritable
@@ -137,6 +138,17 @@ class Ledger:
             self.run("SAVEPOINT rehearsal")
             yield
             self.run("ROLLBACK TO rehearsal")
+
+    @contextmanager
+    def unless_busy(self) -> Iterator[None]:
+        """A transaction that is abandoned at once if it cannot be written, for what a reader notes in passing."""
+        with self._reporting():
+            self.run("PRAGMA busy_timeout = 0")
+            try:
+                with suppress(Busy, StorageError), self._within("BEGIN"):
+                    yield
+            finally:
+                self.run(f"PRAGMA busy_timeout = {opening.WAIT_SECONDS * 1000}")
 
     def snapshot(self) -> AbstractContextManager[None]:
         """The block's reads all see one moment."""

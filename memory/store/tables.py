@@ -14,7 +14,7 @@ ABOUT_FILES = ("projects", "links", "linked_files", "skill_files")
 """These say what lies outside the home, which a restore does not turn back."""
 
 # Triggers fill these from the others.
-_DERIVED = ("documents", "changes")
+_DERIVED = ("documents", "changes", "evidence_vectors")
 
 Row = tuple[str, dict[str, Any]]
 

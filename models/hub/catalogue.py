@@ -111,6 +111,17 @@ EMBEDDER = Listed(
         RemoteFile("tokenizer.json", 711661, "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0"),
     ),
 )
+MULTILINGUAL = Listed(
+    "multilingual",
+    "search in other languages; optional",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    "Apache-2.0",
+    (
+        RemoteFile("model.safetensors", 470641600, "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b"),
+        RemoteFile("tokenizer.json", 9081518, "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8"),
+    ),
+)
 SECOND_OPINION = Listed(
     "second-opinion",
     "triage, judging and checks",
@@ -129,4 +140,4 @@ MEASURED = (SMALL, MEDIUM)
 PRESETS = {preset.name: preset for preset in (*MEASURED, STANDARD)}
 """With no model named, the first of these that is on disk is used."""
 
-CATALOGUE = PRESETS | {helper.name: helper for helper in (EMBEDDER, SECOND_OPINION)}
+CATALOGUE = PRESETS | {helper.name: helper for helper in (EMBEDDER, SECOND_OPINION, MULTILINGUAL)}

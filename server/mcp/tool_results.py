@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from ...api import Core, Draft, Entry, Intent
+from ...api import Core, Draft, Entry, Hit, Intent
 from ...memory.exporting import budgets
 from ...memory.records import cores, scopes
 from ..access import Access
@@ -49,6 +49,16 @@ def record(access: Access, found: Entry | Intent | Core) -> Json:
         outdated = {"superseded": found.status == "superseded" or None, "superseded_by": found.superseded_by}
         return shown | {"evidence_count": len(found.source_ids)} | outdated
     return shown
+
+
+def hit(access: Access, found: Hit) -> Json:
+    return record(access, found.record) | {
+        "score": round(found.score, 2),
+        "age_days": found.age_days,
+        "conflicts_with": list(found.conflicts_with),
+        "doubt": found.doubt,
+        "unreviewed": found.unreviewed or None,
+    }
 
 
 def surroundings(access: Access, core: Core, most: int) -> Json:

@@ -79,6 +79,10 @@ class Search(Body):
     include_long: bool = True
     include_superseded: bool = False
     with_surroundings: bool = False
+    since: str | None = None
+    until: str | None = None
+    topic: str | None = None
+    as_of: str | None = None
     scope: ReadingScope = None
     project: Project = None
 

@@ -1,13 +1,13 @@
 """What a caller adds by day: entries, intents and briefs."""
 
 import json
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from ...api import Core, Entry, Intent, InvalidInput, NotFound
 from ...base.text.terms import equivalent
 from ...base.times import now, parse_future, parse_time
-from ...memory.records import Proposal, Source, briefs, drafts, entries, intents
+from ...memory.records import Proposal, Source, briefs, drafts, entries, intents, uses
 from ...memory.records.entries import Note
 from ...memory.store import ids
 from ...memory.store.admission import admit, admit_data, admit_optional
@@ -17,6 +17,8 @@ from . import bodies
 GIVEN = "given"
 """The key in a record's `extra` for its writer's own, which must not pass for one of Nightcap's."""
 _DEEPEST, _MOST_EXTRA_BYTES = 8, 100_000
+_A_CONVERSATION = timedelta(hours=12)
+_MOST_HANDED_OUT = 50
 
 
 def _depth(value: object, most: int) -> int:
@@ -44,6 +46,8 @@ def admit_extra(extra: dict[str, Any]) -> dict[str, Any]:
 
 def _echoed(access: Access, content: str, scope: str) -> str | None:
     """The same words in another scope are a new statement, and so are those of something forgotten since."""
+    # A prompt's hook hands cores out from another process.
+    access.echoes.served(uses.lately(access.ledger, _A_CONVERSATION, _MOST_HANDED_OUT))
     try:
         quoted = [access.record(i, "entry", "intent", "core") for i in access.echoes.quoted_by(content)]
     except NotFound:

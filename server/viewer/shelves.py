@@ -12,6 +12,7 @@ from ...base.plain import plain
 from ...base.text.diffs import word_diff
 from ...memory.records import Tier, briefs, cores, entries, intents, listings
 from ...memory.records.forgotten import shown
+from ...memory.search.filters import Filters
 from ...memory.store import ids
 from ...memory.store.ledger import Ledger
 from .paging import Json, paged
@@ -24,6 +25,10 @@ class Query(BaseModel):
     tier: Tier | None = None
     scope: str = "all"
     history: bool = False
+    since: str | None = None
+    until: str | None = None
+    topic: str | None = None
+    as_of: str | None = None
 
 
 def _only(scope: str) -> listings.Scopes:
@@ -89,7 +94,10 @@ def routes(home: Nightcap) -> APIRouter:
     # A POST, so that the words searched for reach no access log.
     @router.post("/search")
     def search(asked: Query) -> Json:
-        hits = home.search(asked.query, tier=asked.tier, limit=_MOST_HITS, history=asked.history, scope=asked.scope)
+        filters = Filters.from_words(since=asked.since, until=asked.until, topic=asked.topic, as_of=asked.as_of)
+        hits = home.search(
+            asked.query, tier=asked.tier, limit=_MOST_HITS, history=asked.history, scope=asked.scope, **vars(filters)
+        )
         kept = {record.id for record in shown(ledger, (hit.record for hit in hits))}
         return {"items": plain([hit for hit in hits if hit.record.id in kept]), "more": len(hits) == _MOST_HITS}
 

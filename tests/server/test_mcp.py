@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 from contextlib import asynccontextmanager
+from datetime import timedelta
 
 import httpx2
 import pytest
@@ -14,6 +15,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from nightcap.api import Nightcap
 from nightcap.base.settings import save_setting
+from nightcap.base.times import now
 from nightcap.server.mcp.tool_results import LONGEST, PAGE
 from nightcap.server.mcp.tools import GATED
 
@@ -122,7 +124,7 @@ def session(web):
 def test_the_tools_have_serens_names_and_arguments(session, path, mode):
     expected = {
         "remember": "content topic keep",
-        "recall": "query n_results include_short include_near include_long include_superseded with_surroundings",
+        "recall": "query n_results include_short include_near include_long include_superseded with_surroundings topic",
         "what_do_you_remember": "limit topic",
         "get_memory": "memory_id",
         "get_satellites": "core_id",
@@ -138,7 +140,10 @@ def test_the_tools_have_serens_names_and_arguments(session, path, mode):
         "get_draft": "draft_id",
         "review_draft": "draft_id decisions note",
     }
-    tools, ours = session(Assistant.tools, path, mode=mode), ("scope", "project", "start", "replaces", "until")
+    tools, ours = (
+        session(Assistant.tools, path, mode=mode),
+        ("scope", "project", "start", "replaces", "until", "since", "as_of"),
+    )
     assert {n: " ".join(a for a in t.input_schema["properties"] if a not in ours) for n, t in tools.items()} == expected
 
 
@@ -154,6 +159,24 @@ def test_a_note_can_say_what_it_replaces_and_until_when(session, home):
     (entry,) = home.entries()
     assert (entry.replaces_id, entry.scope, entry.paths) == (core.id, "user", "ops/**")
     assert entry.ends_at.isoformat() == "2031-03-01T12:00:00+00:00"
+
+
+def test_what_came_with_a_prompt_is_no_new_evidence(session, home):
+    home.remember(FACT)
+    assert FACT in home.context(for_text="Priya asks why billing tests need TZ=UTC.").text
+    assert "no new evidence" in session(lambda ask: ask("remember", content=FACT))["note"]
+
+
+def test_recall_is_narrowed_and_says_what_is_unreviewed(session, home):
+    home.add("The cache lives 60 s.", topic="Cache", observed_at=now() - timedelta(days=40))
+    home.add("The cache is warm.")
+
+    async def talk(ask):
+        assert "not a time" in await ask.refused("recall", query="cache", since="lately")
+        return [await ask("recall", query="cache", **only) for only in ({"topic": "cache"}, {"until": "2w"})]
+
+    for found in session(talk):
+        assert [(hit["age_days"], hit["unreviewed"]) for hit in found["hits"]] == [(40, True)]
 
 
 def test_the_life_of_a_note(session, home):

@@ -23,6 +23,10 @@ class Found(Row):
     raw_distance: float
     surroundings: Json | None
     matched_via: None
+    age_days: int
+    conflicts_with: list[str]
+    doubt: str | None
+    unreviewed: bool
 
 
 class Results(TypedDict):
@@ -60,6 +64,10 @@ def search(access: WithAccess, body: bodies.Search) -> Results:
             "raw_distance": distance,
             "surroundings": around,
             "matched_via": None,
+            "age_days": hit.age_days,
+            "conflicts_with": list(hit.conflicts_with),
+            "doubt": hit.doubt,
+            "unreviewed": hit.unreviewed,
         }
 
     listed = list(map(found, hits, _distances(access, body.query, hits)))

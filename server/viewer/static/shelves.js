@@ -1,7 +1,7 @@
 // The pages that list memory: the three tiers, briefs and search.
 
 import { el } from "./dom.js";
-import { badge, choice, facts, heading, historyChoice, moment, nothing } from "./parts.js";
+import { badge, choice, counted, facts, heading, historyChoice, moment, nothing } from "./parts.js";
 import { pager, rows, scopeChoice, scopeOf, section, words } from "./parts.js";
 import { changed, go } from "./place.js";
 import { coreRow, entryRow, intentRow } from "./rows.js";
@@ -76,10 +76,27 @@ export async function briefsPage(values) {
   };
 }
 
+const hitFacts = (hit) =>
+  [
+    hit.age_days ? `${counted(hit.age_days, "day")} old` : "today",
+    hit.conflicts_with.length > 0 && badge("in conflict", "failed"),
+    hit.doubt && badge("doubtful", "stale"),
+    hit.unreviewed && hit.tier !== "near" && badge("unreviewed", "pending"),
+  ].filter(Boolean);
+
+const FILTERS = [
+  ["since", "Since", "date"],
+  ["until", "Until", "date"],
+  ["as_of", "As of", "date"],
+  ["topic", "Topic", "text"],
+];
+
 function hitList(found) {
   const row = (hit) => {
     const drawn = TIERS[hit.tier].row(hit.record);
     drawn.querySelector(".facts").prepend(el("span", badge(`${hit.tier}-term`, hit.tier)));
+    drawn.querySelector(".facts").append(...hitFacts(hit).map((fact) => el("span", fact)));
+    if (hit.doubt) drawn.append(el("p.reason", hit.doubt));
     return drawn;
   };
   const title = found.more ? `The best ${found.items.length} matches` : "Best match first";
@@ -88,20 +105,32 @@ function hitList(found) {
     : nothing("Nothing found", "No record is like that, by meaning or by word.");
 }
 
-export async function searchPage({ q = "", tier, scope, history }) {
-  const found = q.trim() && (await post("search", { query: q, tier, scope, history: Boolean(history) }));
+export async function searchPage(values) {
+  const { q = "", tier, scope, history, since, until, as_of, topic } = values;
+  const asked = { query: q, tier, scope, history: Boolean(history), since, until, as_of, topic };
+  const found = q.trim() && (await post("search", asked));
+  const fields = FILTERS.map(([name, , type]) => el("input", { id: `only-${name}`, name, type, value: values[name] }));
   const box = el("input", { id: "query", type: "search", value: q, autocomplete: "off", "aria-label": "Search for" });
   box.placeholder = "A question, a phrase or an exact identifier";
   const onsubmit = (event) => {
     event.preventDefault();
-    go(changed({ q: box.value }));
+    go(changed({ q: box.value, ...Object.fromEntries(fields.map((field) => [field.name, field.value])) }));
   };
   const tiers = [["", "Every tier"], ...Object.entries(TIERS).map(([name, { title }]) => [name, title])];
   return {
     focus: !found && box,
     body: [
       heading("Search", null, historyChoice("Superseded too"), choice("Tier", "tier", tiers), scopeChoice()),
-      el("form.search", { role: "search", onsubmit }, box, el("button.primary", "Search")),
+      el(
+        "form.search",
+        { role: "search", onsubmit },
+        box,
+        el("button.primary", "Search"),
+        el(
+          "div.filters",
+          FILTERS.map(([, label], place) => el("label", label, fields[place])),
+        ),
+      ),
       found && hitList(found),
     ],
   };
