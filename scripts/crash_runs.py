@@ -1,4 +1,4 @@
-"""Kill -9 at seeded points in import, sleep, approve, purge, migration and restore, and check what is left.
+"""Kill -9 at seeded points in each kind of work that writes, and check what is left.
 
 Usage: python scripts/crash_runs.py [--points 240] [--seed 1] [--no-clock] [--only JOB].
 POSIX only; the models are scripted.
@@ -9,6 +9,7 @@ can fall inside a commit or inside Chroma.
 
 import argparse
 import json
+import math
 import os
 import random
 import shutil
@@ -22,15 +23,17 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
+import checkouts
 from forked import Child, use_scripted_models
 from home_checks import assert_sound, files_holding
 
 from nightcap.api import Nightcap
-from nightcap.memory.backup import backups
+from nightcap.memory.backup import backups, restore
 from nightcap.memory.store import migrations
+from nightcap.memory.store.ledger import FILE_NAME, Damaged
 
-NEXT_FORMAT = migrations.FORMAT + 1
-NEXT_SCRIPT = f"{NEXT_FORMAT:03}_later.sql"
+FORMAT_1 = Path(__file__).parents[1] / "tests" / "memory" / "format_1" / "ledger.db"
+RULES = "# Rules\n\n- Use pnpm in the web app.\n- The cache lives 60 s.\n- Never push to main.\n"
 MARK = "quokka7731"
 NOTES = [f"Shard s{number} needs fixture set f{number}." for number in range(12)]
 FILE_EVENTS = ("open", "os.rename", "os.remove", "os.mkdir", "os.rmdir")
@@ -56,15 +59,17 @@ def prepare(place):
         home.backup()
     lines = [json.dumps({"id": f"shard-{number}", "content": note}) for number, note in enumerate(NOTES)]
     (place / "notes.jsonl").write_text("\n".join(lines))
-    (place / NEXT_SCRIPT).write_text("CREATE TABLE later (id TEXT);\nINSERT INTO later SELECT id FROM cores;\n")
+    checkouts.commit(checkouts.start(place / "checkout"), {"AGENTS.md": RULES})
 
 
 def state(home):
     """What a user would see, without ids and times."""
+    cores = home.cores(scope="all", history=True)
     return {
-        "cores": sorted([core.content, core.status, len(core.source_ids)] for core in home.cores(history=True)),
-        "entries": sorted(entry.content for entry in home.entries()),
+        "cores": sorted([core.content, core.status, len(core.source_ids)] for core in cores),
+        "entries": sorted(entry.content for entry in home.entries(scope="all")),
         "operations": sorted([op.content, op.status] for draft in home.drafts("all") for op in draft.operations),
+        "file": (home.home.with_name("shop") / "AGENTS.md").read_text(),
     }
 
 
@@ -95,8 +100,8 @@ def purging(home, place, acknowledge):
 
 
 def migrating(home, place, acknowledge):
-    """Opening the home has done it."""
-    acknowledge("SELECT count(*) = 5 FROM later")
+    """Opening the home, which a release wrote in format 1, has done it."""
+    acknowledge(f"SELECT user_version = {migrations.FORMAT} FROM pragma_user_version")
 
 
 def restoring(home, place, acknowledge):
@@ -104,14 +109,36 @@ def restoring(home, place, acknowledge):
     acknowledge("SELECT count(*) = 0 FROM drafts")
 
 
-JOBS = (importing, sleeping, approving, purging, migrating, restoring)
+def recovering(home, place, acknowledge):
+    """The ledger was emptied, and opening the home has set it aside, as the command does."""
+    restoring(home, place, acknowledge)
+
+
+def adopting(home, place, acknowledge):
+    """Then memory changes, and the file with it."""
+    home.adopt(place / "shop" / "AGENTS.md")
+    acknowledge("SELECT count(*) = 1 FROM cores WHERE content = 'Never push to main.'")
+    for core in home.cores(scope="project"):
+        if "60 s" in core.content:
+            home.correct(core.id, "The cache lives 300 s.")
+            acknowledge("SELECT count(*) = 1 FROM cores WHERE content = 'The cache lives 300 s.'")
+    home.remember("Invoices are numbered per year.", scope="project")
+    acknowledge("SELECT count(*) = 1 FROM cores WHERE content = 'Invoices are numbered per year.'")
+
+
+JOBS = (importing, sleeping, approving, purging, migrating, restoring, recovering, adopting)
 ALL_OR_NOTHING = (importing, migrating, restoring)
+IN_A_CHECKOUT = (adopting,)
 
 
 def opened(job, place):
-    if job is migrating:
-        migrations.SCRIPTS, migrations.FORMAT = [*migrations.SCRIPTS, place / NEXT_SCRIPT], NEXT_FORMAT
-    return Nightcap(place / "run")
+    project = place / "shop" if job in IN_A_CHECKOUT else None
+    if job is recovering:
+        try:
+            Nightcap(place / "run").close()
+        except Damaged:
+            restore.set_damaged_ledger_aside(place / "run", place / "earlier.sqlite3")
+    return Nightcap(place / "run", project=project)
 
 
 def work(send, job, place, fatal_step):
@@ -149,24 +176,32 @@ def check(send, job, place, acknowledged, before, after):
         job(home, place, lambda query: None)
         assert state(home) == after, "a second run did not end where an unbroken one does"
         assert_sound(home)
-        assert home.search("keeps jobs queue q3")[0].record.content.startswith("Queue q3")
+        wanted = "pnpm" if job is migrating else "Queue q3"
+        assert wanted in home.search(wanted, scope="all")[0].record.content
         assert job is not purging or not files_holding(home.home, MARK)
-        assert job is not migrating or home.workspace.ledger.value("SELECT count(*) FROM later") == 5
         assert job is not migrating or any("before-migration" in path.name for path in backups.listed(home.home))
         for path in backups.listed(home.home):
             with closing(sqlite3.connect(path)) as backup:
                 assert backup.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
 
 
-def afresh(place):
-    shutil.rmtree(place / "run", ignore_errors=True)
-    shutil.copytree(place / "home", place / "run")
+def afresh(job, place):
+    for start, copy in (("home", "run"), ("checkout", "shop")):
+        shutil.rmtree(place / copy, ignore_errors=True)
+        shutil.copytree(place / start, place / copy)
+    if job is migrating:
+        shutil.rmtree(place / "run")
+        (place / "run").mkdir()
+        shutil.copy(FORMAT_1, place / "run" / FILE_NAME)
+    elif job is recovering:
+        (place / "run" / FILE_NAME).write_bytes(b"")
 
 
 def crash(job, place, points, chance, use_clock):
     """Gives how many kills landed, which a job that ends before its moment on the clock does not count as."""
-    afresh(place)
-    [before] = Child(look, None, place).finish()
+    afresh(job, place)
+    [before] = Child(look, job, place).finish()
+    afresh(job, place)
     started = time.monotonic()
     steps = Child(work, job, place, None).finish()[-1]
     seconds = time.monotonic() - started
@@ -174,7 +209,7 @@ def crash(job, place, points, chance, use_clock):
     assert job is migrating or before != after
     landed = 0
     while landed < points:
-        afresh(place)
+        afresh(job, place)
         by_clock, share = use_clock and landed % 2, chance.random()
         child = Child(work, job, place, None if by_clock else 1 + int(share * steps))
         if by_clock:
@@ -201,7 +236,7 @@ def main():
         Child(lambda send: prepare(place)).finish()
         for job in (job for job in JOBS if options.only in (None, job.__name__)):
             chance = random.Random(f"{options.seed} {job.__name__}")
-            crash(job, place, options.points // len(JOBS), chance, not options.no_clock)
+            crash(job, place, math.ceil(options.points / len(JOBS)), chance, not options.no_clock)
 
 
 if __name__ == "__main__":
