@@ -71,7 +71,8 @@ class LinkedFiles:
         for export in self.refresh():
             sentences += [*export.failures, *export.leftovers, *export.notices]
         with ledger.snapshot():
-            files = [budgets.fill(ledger, self._settings, scope) for scope in budgets.every_scope(ledger)]
+            linked = [scope for scope in budgets.every_scope(ledger) if budgets.is_linked(ledger, scope)]
+            files = [budgets.fill(ledger, self._settings, scope) for scope in linked]
             sentences += filter(None, (budgets.notice(ledger, file) for file in files))
         return sentences
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ..base.errors import InvalidInput, NightcapError, NotFound, Refused
 from ..base.progress import Progress
-from ..memory.records import UPKEEP, Draft, chains, drafts, listings, sleeps
+from ..memory.records import UPKEEP, Draft, chains, drafts, listings, sleeps, uses
 from ..memory.review import verdicts
 from ..pipeline.reports import RedraftReport, SleepReport
 from . import forgetting, learning
@@ -90,6 +90,7 @@ def sleep(
                 night.deadline = deadline
                 report = draft_new_entries(night, before_drafting)
                 _approve_by_setting(workspace, night, report)
+                uses.take_stock(workspace.ledger)
                 make_room(night)
         except Exception as error:
             _record_failure(workspace, night, error)

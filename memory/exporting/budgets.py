@@ -1,6 +1,6 @@
 """USER.md, MEMORY.md and each project's MEMORY.md: which cores each one holds within its budget.
 
-A core keeps its place once it has one, so nothing is dropped to make room, unless the user pins another.
+Pinned cores come first, then a correction of one that had a place, then the rest by worth.
 """
 
 from collections.abc import Sequence
@@ -8,12 +8,13 @@ from dataclasses import dataclass
 
 from ...base.errors import Refused
 from ...base.settings import Settings
-from ..records import Core, cores, scopes
+from ..records import Core, cores, scopes, uses
 from ..records.scopes import GLOBAL, USER
 from ..store import ids
 from ..store.ledger import AMONG, Ledger
-from . import markdown
+from . import markdown, worth
 from .adopted.records import IN_A_FILE
+from .worth import Ranked
 
 # An assistant reads an adopted file by itself, so those rules are not given again.
 _GIVEN = f"{cores.STANDING} AND NOT {IN_A_FILE}"
@@ -71,39 +72,52 @@ def _named(ledger: Ledger, scope: str, core_ids: Sequence[str]) -> list[Core]:
     return in_order(ledger, named, scope, list(core_ids)) if core_ids else []
 
 
-def fill(ledger: Ledger, settings: Settings, scope: str, last: str | None = None) -> BudgetedFile:
-    """The file as it stands now. The core `last` gives up its place to any that wait."""
+def is_linked(ledger: Ledger, scope: str) -> bool:
+    """Whether the file is on disk. If not, only `context` shows it, and to wait for room is nothing to warn of."""
+    return bool(ledger.value("SELECT 1 FROM links WHERE target = 'memory' AND scope = ? AND active", scope))
+
+
+def _granted(ledger: Ledger, scope: str) -> dict[str, int]:
+    return dict(map(tuple, ledger.all("SELECT core_id, size FROM held WHERE scope = ?", scope)))
+
+
+def _corrected(ledger: Ledger, scope: str, granted: dict[str, int]) -> set[str]:
+    """The cores that have taken over from one that had a place, or have grown in theirs."""
+    heirs = _named(ledger, scope, cores.with_successors(ledger, list(granted)))
+    return {core.id for core in heirs if size(core) > granted.get(core.id, 0)}
+
+
+def _queue(ledger: Ledger, scope: str, corrected: set[str], incumbents: Sequence[Core]) -> list[Ranked]:
+    """Best claim first. In a linked file, a core yields only to one with more evidence or use."""
+    seniority = {core.id: len(incumbents) - place for place, core in enumerate(incumbents)}
+
+    def claim(core: Ranked) -> tuple[float | str, ...]:
+        priority = core.priority or int(core.id in corrected)
+        if incumbents:
+            return core.pinned, priority, core.support, seniority.get(core.id, 0), core.worth, core.id
+        return core.pinned, priority, core.worth, core.id
+
+    return sorted(worth.ranked(ledger, scope, _GIVEN), key=claim, reverse=True)
+
+
+def fill(ledger: Ledger, settings: Settings, scope: str) -> BudgetedFile:
+    """The file as it stands now."""
     budget: int = getattr(settings, setting_for(scope))
-    granted = dict(map(tuple, ledger.all("SELECT core_id, size FROM held WHERE scope = ?", scope)))
-    staying = _named(ledger, scope, list(granted))
+    granted = _granted(ledger, scope)
+    corrected = _corrected(ledger, scope, granted)
+    incumbents = _named(ledger, scope, list(granted)) if is_linked(ledger, scope) else []
     # A lower budget does not cut a file that exists; it only stops it growing.
-    written = ledger.value("SELECT 1 FROM links WHERE target = 'memory' AND scope = ? AND active", scope)
-    incumbents = [core for core in staying if size(core) <= granted[core.id] and core.id != last]
-    limit = max(budget, sum(map(size, incumbents))) if written else budget
-    holds: dict[str, Core] = {}
+    limit = max(budget, sum(min(size(core), granted[core.id]) for core in incumbents))
+    holds = []
     used = 0
-
-    def seat(candidates: Sequence[Core], within: int) -> None:
-        nonlocal used
-        for core in candidates:
-            if core.id not in holds and used + size(core) <= within:
-                holds[core.id], used = core, used + size(core)
-
-    seat(_named(ledger, scope, ledger.column("SELECT id FROM cores WHERE pinned AND scope = ?", scope)), limit)
-    seat(incumbents, limit)
-    successors = ledger.column(f"SELECT superseded_by FROM cores WHERE id {AMONG}", list(granted))
-    seat([core for core in (*staying, *_named(ledger, scope, successors)) if core.id != last], budget)
-    short_enough = ledger.all(
-        f"SELECT id, length(content) FROM cores INDEXED BY cores_by_length WHERE {_GIVEN} AND scope = ? "
-        "AND length(content) <= ? ORDER BY id IS ?, created_at, id",
-        scope,
-        budget - used - _BULLET_AND_NEWLINE,
-        last,
-    )
-    for core_id, length in short_enough:
-        if core_id not in holds and used + length + _BULLET_AND_NEWLINE <= budget:
-            seat([cores.get(ledger, core_id)], budget)
-    ordered = sorted(holds.values(), key=lambda core: (core.created_at, core.id))
+    for ranked in _queue(ledger, scope, corrected, incumbents):
+        room = (limit if ranked.pinned or ranked.id in granted or ranked.id in corrected else budget) - used
+        if ranked.length + _BULLET_AND_NEWLINE <= room:
+            core = cores.get(ledger, ranked.id)
+            if size(core) <= room:
+                holds.append(core)
+                used += size(core)
+    ordered = sorted(holds, key=lambda core: (core.created_at, core.id))
     name = scopes.file_label(ledger, scope)
     return BudgetedFile(name=name, scope=scope, budget=budget, used=used, holds=tuple(ordered))
 
@@ -126,8 +140,9 @@ def waiting(ledger: Ledger, file: BudgetedFile, most: int) -> list[Core]:
 
 def _record(ledger: Ledger, file: BudgetedFile) -> list[str]:
     """Gives the cores that it held until now."""
-    granted = dict(map(tuple, ledger.all("SELECT core_id, size FROM held WHERE scope = ?", file.scope)))
+    granted = _granted(ledger, file.scope)
     if granted != {core.id: size(core) for core in file.holds}:
+        uses.put_first(ledger, sorted(_corrected(ledger, file.scope, granted)))
         ledger.run("DELETE FROM held WHERE scope = ?", file.scope)
         for core in file.holds:
             ledger.insert("held", "REPLACE", core_id=core.id, size=size(core), scope=file.scope)
@@ -135,7 +150,7 @@ def _record(ledger: Ledger, file: BudgetedFile) -> list[str]:
 
 
 def settle(ledger: Ledger, settings: Settings) -> list[Overflow]:
-    """Record what each file holds, and give what was refused since the last time."""
+    """Record what each file holds, and give what a linked one has refused since the last time."""
     with ledger.transaction():
         settled = int(ledger.meta(_SETTLED) or 0)
         since = ledger.all("SELECT applied, kind, core_id FROM operations WHERE applied > ? ORDER BY applied", settled)
@@ -148,7 +163,8 @@ def settle(ledger: Ledger, settings: Settings) -> list[Overflow]:
         for scope in every_scope(ledger):
             file = fill(ledger, settings, scope)
             unplaced = {*_record(ledger, file), *written} - {core.id for core in file.holds} - {None}
-            if unplaced and (refused := _named(ledger, scope, list(unplaced))):
+            refused = _named(ledger, scope, list(unplaced)) if is_linked(ledger, scope) else []
+            if refused:
                 overflows.append(Overflow(file=file, refused=tuple(refused)))
         return overflows
 
@@ -157,6 +173,7 @@ def pin(ledger: Ledger, settings: Settings, core_id: str) -> None:
     with ledger.transaction():
         core = cores.current(ledger, core_id)
         ledger.update("cores", core_id, pinned=True)
+        uses.put_last(ledger, core_id, False)
         file = fill(ledger, settings, core.scope)
         needed = sum(map(size, in_order(ledger, "pinned AND scope = ?", core.scope)))
         if needed > file.budget:
@@ -170,7 +187,8 @@ def unpin(ledger: Ledger, settings: Settings, core_id: str) -> None:
     with ledger.transaction():
         core = cores.current(ledger, core_id)
         ledger.update("cores", core_id, pinned=False)
-        _record(ledger, fill(ledger, settings, core.scope, last=core_id))
+        uses.put_last(ledger, core_id, True)
+        _record(ledger, fill(ledger, settings, core.scope))
 
 
 def _listed(found: Sequence[Core]) -> str:

@@ -1,7 +1,7 @@
 """What an assistant is told unasked: a block as it starts, and a few memories with each prompt."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from ..search import cautions
 from ..store import ids
 from ..store.ledger import AMONG, Ledger
 from . import budgets, markdown
+from .adopted.records import IN_A_FILE
 from .budgets import BudgetedFile
 from .transcript import Transcript
 
@@ -43,7 +44,7 @@ def _items(ledger: Ledger, shown: Sequence[Core]) -> dict[str, str]:
             caution += f" (Disputed: it conflicts with memory {', '.join(map(ids.short, rivals[core.id]))}.)"
         if core.id in doubts:
             caution += f" (Doubtful: {doubts[core.id]})"
-        items[core.id] = markdown.item(core.content + caution, core.paths)
+        items[core.id] = markdown.item_of(replace(core, content=core.content + caution))
     return items
 
 
@@ -85,10 +86,12 @@ def for_prompt(ledger: Ledger, settings: Settings, found: Sequence[Core], prompt
     transcript = Transcript(log if best else None)
     items = _items(ledger, best)
     room = settings.prompt_budget - len(_OPENING) - len(_CLOSING)
+    # A client reads an adopted file into each conversation, and may leave it out of its log.
+    adopted = budgets.in_order(ledger, f"id {AMONG} AND {IN_A_FILE}", list(items)) if log else []
     shown = []
     for core in best:
         is_known = core.content in prompt or transcript.has(core.content) or transcript.has(items[core.id])
-        if not is_known and len(items[core.id]) <= room:
+        if not is_known and core not in adopted and len(items[core.id]) <= room:
             shown.append(core)
             room -= len(items[core.id])
     uses.count(ledger, [core.id for core in best])

@@ -1,54 +1,50 @@
 """Which cores an assistant most needs to be told unasked: by evidence, use and recency."""
 
 import math
-from collections import Counter
 from typing import NamedTuple
 
-from ..records import cores
 from ..store.ledger import Ledger
 
 # Twice the evidence, twice the use and being this much newer are each worth one point.
 _RECENCY_SECONDS = 90 * 86_400
+_ENTRIES = "(SELECT count(*) FROM evidence WHERE core_id = {}.id AND NOT carried)"
 
 
 class Ranked(NamedTuple):
-    priority: int
-    worth: float
     id: str
     length: int
+    pinned: bool
+    priority: int
+    support: float
+    """From evidence and use."""
+    worth: float
+    """With recency added."""
 
 
-def _inherited(own: dict[str, float], successors: dict[str, str]) -> Counter[str]:
-    """What was said for a core, or done with it, counts for the one that has taken its place."""
-    totals: Counter[str] = Counter()
-    heads: dict[str, str] = {}
-    for core_id, amount in own.items():
-        line = {core_id}
-        head = core_id
-        while head in successors and head not in heads and successors[head] not in line:
-            head = successors[head]
-            line.add(head)
-        head = heads.get(head, head)
-        heads.update(dict.fromkeys(line, head))
-        totals[head] += amount
-    return totals
-
-
-def ranked(ledger: Ledger, scope: str) -> list[Ranked]:
-    """The scope's standing cores, in no order. The clock plays no part, so the same memory ranks the same."""
+def _inherited(ledger: Ledger, scope: str) -> dict[str, tuple[int, float]]:
+    """The entries and uses of all the cores that each current one outdates."""
     rows = ledger.all(
-        "SELECT id, superseded_by, observed_at, length(content) AS length, coalesce(priority, 0) AS priority, "
-        "(SELECT count(*) FROM evidence WHERE core_id = cores.id AND NOT carried) AS entries, "
-        f"coalesce(total, 0) AS used, {cores.STANDING} AS standing "
-        "FROM cores LEFT JOIN uses ON uses.core_id = cores.id WHERE scope = ?",
+        "WITH RECURSIVE line(head, id) AS (SELECT superseded_by, id FROM cores AS old WHERE scope = ? "
+        "AND status = 'superseded' AND (SELECT status FROM cores WHERE id = old.superseded_by) = 'current' "
+        "UNION SELECT head, cores.id FROM line CROSS JOIN cores ON superseded_by = line.id) "
+        f"SELECT head, sum({_ENTRIES.format('line')}), total(total) FROM line LEFT JOIN uses ON core_id = line.id "
+        "GROUP BY head",
         scope,
     )
-    successors = {row["id"]: row["superseded_by"] for row in rows if row["superseded_by"]}
-    entries = _inherited({row["id"]: row["entries"] for row in rows}, successors)
-    used = _inherited({row["id"]: row["used"] for row in rows if row["used"]}, successors)
+    return {head: (entries, used) for head, entries, used in rows}
+
+
+def ranked(ledger: Ledger, scope: str, where: str) -> list[Ranked]:
+    """In no order. The clock plays no part, so the same memory always ranks the same."""
+    inherited = _inherited(ledger, scope)
+    rows = ledger.all(
+        f"SELECT id, length(content), pinned, coalesce(priority, 0), {_ENTRIES.format('cores')}, coalesce(total, 0), "
+        f"observed_at FROM cores LEFT JOIN uses ON core_id = cores.id WHERE scope = ? AND {where}",
+        scope,
+    )
     found = []
-    for core_id, _, observed_at, length, priority, *_, standing in rows:
-        if standing:
-            support = math.log2(max(entries[core_id], 1)) + math.log2(1 + used[core_id])
-            found.append(Ranked(priority, support + observed_at / _RECENCY_SECONDS, core_id, length))
+    for core_id, length, pinned, priority, entries, used, observed_at in rows:
+        earlier_entries, earlier_uses = inherited.get(core_id, (0, 0.0))
+        support = math.log2(max(entries + earlier_entries, 1)) + math.log2(1 + used + earlier_uses)
+        found.append(Ranked(core_id, length, pinned, priority, support, support + observed_at / _RECENCY_SECONDS))
     return found

@@ -68,6 +68,15 @@ def predecessors(ledger: Ledger, core_id: str) -> list[Core]:
     )
 
 
+def with_successors(ledger: Ledger, core_ids: Iterable[str]) -> list[str]:
+    """These cores, and every core that outdates one of them."""
+    return ledger.column(
+        f"WITH RECURSIVE later(id) AS (SELECT id FROM cores WHERE id {AMONG} "
+        "UNION SELECT superseded_by FROM later JOIN cores USING (id)) SELECT id FROM later WHERE id IS NOT NULL",
+        list(core_ids),
+    )
+
+
 def any_current(ledger: Ledger, scope: str) -> bool:
     return bool(ledger.value(f"SELECT 1 FROM cores WHERE {CURRENT} AND scope = ? LIMIT 1", scope))
 

@@ -29,12 +29,18 @@ def take_stock(ledger: Ledger) -> None:
         ledger.run("UPDATE uses SET priority = 0 WHERE priority > 0")
 
 
-def set_priority(ledger: Ledger, core_id: str, priority: int) -> None:
+def put_first(ledger: Ledger, core_ids: Sequence[str]) -> None:
+    """Until the next sleep, unless a person has put it last."""
     ledger.run(
-        "INSERT INTO uses (core_id, priority) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET priority = ?2",
-        core_id,
-        priority,
+        "INSERT INTO uses (core_id, priority) SELECT value, 1 FROM json_each(?) WHERE 1 "
+        "ON CONFLICT DO UPDATE SET priority = 1 WHERE priority = 0",
+        core_ids,
     )
+
+
+def put_last(ledger: Ledger, core_id: str, is_last: bool) -> None:
+    query = "INSERT INTO uses (core_id, priority) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET priority = ?2"
+    ledger.run(query, core_id, -1 if is_last else 0)
 
 
 def lately(ledger: Ledger, span: timedelta, most: int) -> list[Core]:

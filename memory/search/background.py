@@ -14,15 +14,6 @@ _NEWEST = 6
 _EMBEDDED_AT_ONCE = 32
 
 
-def successors(ledger: Ledger, core_ids: Sequence[str]) -> list[str]:
-    """These cores, and every core that outdates one of them."""
-    return ledger.column(
-        f"WITH RECURSIVE later(id) AS (SELECT id FROM cores WHERE id {AMONG} "
-        "UNION SELECT superseded_by FROM later JOIN cores USING (id)) SELECT id FROM later WHERE id IS NOT NULL",
-        core_ids,
-    )
-
-
 def predecessors(ledger: Ledger, core_ids: Sequence[str]) -> dict[str, list[str]]:
     rows = ledger.all(
         "WITH RECURSIVE line(head, id) AS (SELECT value, value FROM json_each(?) "

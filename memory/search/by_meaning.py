@@ -72,7 +72,7 @@ def scores(
     by_term = term_scores(ledger, query, shelves, [*similar, *(allowed or ())], wanted=wanted)
     matching = [record_id for record_id in by_term if allowed is None or record_id in allowed]
     found = similar + sorted(matching, key=lambda record_id: -by_term[record_id])[:wanted]
-    found = on_shelves(ledger, [*found, *background.successors(ledger, found)], shelves)
+    found = on_shelves(ledger, [*found, *cores.with_successors(ledger, found)], shelves)
     if allowed is not None:
         found = [record_id for record_id in found if record_id in allowed]
     elif not history:

@@ -109,12 +109,14 @@ def redraft_news(access: Access) -> str | None:
 
 
 def refusals(access: Access, written: list[str]) -> str | None:
-    """For those of these cores that do not fit in their budgeted files."""
+    """For those of these cores that do not fit in their linked, budgeted files."""
     ledger, said = access.ledger, []
     with ledger.snapshot():
         found = [core for core in cores.by_ids(ledger, written) if core.status == "current"]
         found.sort(key=lambda core: (core.created_at, core.id))
         for scope in dict.fromkeys(core.scope for core in found):
+            if not budgets.is_linked(ledger, scope):
+                continue
             file = budgets.fill(ledger, access.workspace.settings, scope)
             held = {core.id for core in file.holds}
             refused = tuple(core for core in found if core.scope == scope and core.id not in held)

@@ -116,3 +116,9 @@ def test_it_fails_no_turn(cli, tmp_path):
     (tmp_path / "home/settings.toml").write_text("not toml")
     result = cli("context", "--for", ASKED)
     assert (result.code, result.out) == (0, "") and "settings.toml" in result.err
+
+
+def test_a_conversation_has_the_rules_of_an_adopted_file(home):
+    Path("AGENTS.md").write_text(f"- {ZONE}\n", "utf-8")
+    home.adopt("AGENTS.md")
+    assert (shown(home, ASKED), shown(home, ASKED, transcript="log.jsonl")) == ([ZONE], [])

@@ -287,6 +287,7 @@ def test_a_connected_project_gets_its_first_note(home, web, cli, tmp_path, monke
 
 def test_a_refusal_by_the_budget_is_in_the_reply_and_its_entries_in_no_log(home, web, caplog):
     home.remember(FACT)
+    home.export("memory")
     long = "Deploys wait. " * 156
     draft = home.propose([{"kind": "new_core", "content": long, "source_ids": [home.add(long).id]}])
 

@@ -27,3 +27,6 @@ END;
 -- The full-text index takes XMLHttpParser for one word. Only these documents need a closer look.
 CREATE INDEX camel_case_documents ON documents (content)
 WHERE content GLOB '*[a-z0-9][A-Z]*' OR content GLOB '*[A-Z][A-Z][a-z]*';
+
+-- The budgeted files are chosen by worth, which does not use it.
+DROP INDEX cores_by_length;

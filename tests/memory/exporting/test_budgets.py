@@ -35,10 +35,13 @@ def test_the_default_budgets_are_exact(repo, home):
         assert done.files[0].read_text(encoding="utf-8") == f"- {'é' * (budget - 3)}\n"
 
 
-def test_a_longer_successor_pushes_nothing_out_and_its_predecessor_goes(cli, full):
-    (one, _), path = full
-    assert "does not fit" in cli("correct", one, "Billing tests need the zone set to Europe/Lisbon, in winter too.").err
-    assert path.read_text() == f"- {TWO}\n"
+def test_a_longer_correction_keeps_its_predecessors_place_and_names_what_made_room(cli, full):
+    (one, two), path = full
+    longer = "Billing tests need the zone set to Europe/Lisbon, in winter too."
+    assert f"{two[:8]} does not fit" in cli("correct", one, longer).err
+    assert path.read_text() == f"- {longer}\n"
+    cli("sleep", "--model", "none")
+    assert path.read_text() == f"- {longer}\n"
 
 
 def test_a_successor_takes_the_place_ahead_of_those_that_wait(cli, full):

@@ -231,7 +231,8 @@ def test_a_purge_removes_what_a_killed_writer_left(repo, home, written):
 
 def test_a_sleep_logs_an_overflow_without_the_files_entries(cli, home, monkeypatch):
     monkeypatch.setenv("NIGHTCAP_GLOBAL_BUDGET", "100")
-    cli("remember", "The vault is behind the Vermeer.")
+    cli("pin", cli("remember", "The vault is behind the Vermeer.").out.strip())
+    cli("export", "memory")
     for _ in range(2):
         home.add("Staging is rebuilt from the main branch on Monday mornings, before the weekly demonstration.")
     monkeypatch.setenv("NIGHTCAP_AUTO_APPROVE", "all")
