@@ -489,11 +489,11 @@ class Nightcap:
         model: PathLike | None = None,
         *,
         prompts: PathLike | None = None,
-        on: Literal["scenarios", "critiques", "verdicts"] = "scenarios",
+        on: Literal["scenarios", "realistic", "statements", "critiques", "verdicts"] = "scenarios",
         first: int | None = None,
         progress: Progress | None = None,
     ) -> "Evaluation":
-        """Score a model and prompts on bundled projects, bundled critiques, or your own past verdicts."""
+        """Score a model and prompts on one of the bundled sets, or on your own past verdicts."""
         return tuning.evaluate(self.workspace, model, prompts, on, first, progress)
 
     def calibrate(

@@ -1,12 +1,13 @@
 """The prompt templates, and a user's own versions of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..base.errors import InvalidInput, PromptError, Refused
 from ..base.files import write_text
-from ..base.settings import save_setting
+from ..base.settings import Settings, save_setting
+from ..models.hub.catalogue import SMALL
 from .workspace import PathLike, Workspace
 
 
@@ -18,12 +19,36 @@ class Template:
     overridden: bool
     variables: tuple[str, ...]
     text: str
+    used: bool
+    """Whether the chosen model and settings ever put it to use."""
+
+
+def _unused(settings: Settings, names: Iterable[str]) -> set[str]:
+    from . import loading
+
+    model = loading.chosen_model(settings)
+    if model == loading.NO_MODEL:
+        return set(names)
+    unused = set() if settings.explain_all else {"reason"}
+    has_opinion = "second-opinion" not in settings.switch_off
+    if has_opinion:
+        unused.add("repair")
+    # The small preset's vote adds nothing to the second opinion, so it is never asked for.
+    if "vote" in settings.switch_off or (has_opinion and model in (SMALL.name, None)):
+        unused |= {"judge", "triage"}
+    if "wording" in settings.switch_off:
+        unused |= {"word", "revise", "redraft", "shorten", "merge", "reason"}
+    if not settings.archivist:
+        unused |= {"learn", "skill"}
+    return unused
 
 
 def templates(workspace: Workspace, folder: PathLike | None) -> list[Template]:
     from ..prompts.loader import BUNDLED, SAMPLES
     from .runs import prompts_of
 
+    settings = workspace.settings_with(prompts=folder)
+    unused = _unused(settings, SAMPLES)
     return [
         Template(
             name=name,
@@ -32,8 +57,9 @@ def templates(workspace: Workspace, folder: PathLike | None) -> list[Template]:
             overridden=file.path.parent != BUNDLED,
             variables=tuple(SAMPLES[name][0]),
             text=file.text,
+            used=name not in unused,
         )
-        for name, file in prompts_of(workspace.settings_with(prompts=folder)).files.items()
+        for name, file in prompts_of(settings).files.items()
     ]
 
 

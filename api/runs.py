@@ -28,8 +28,8 @@ SHORT_SAMPLE, LEAST_SAMPLE = 120, 30
 _log = logging.getLogger("nightcap")
 
 
-def prompts_of(settings: Settings) -> Prompts:
-    return Prompts(Path(settings.prompts).expanduser() if settings.prompts else None)
+def prompts_of(settings: Settings, *, tuned: bool = False) -> Prompts:
+    return Prompts(Path(settings.prompts).expanduser() if settings.prompts else None, tuned=tuned)
 
 
 def calibrate_and_save(
@@ -83,7 +83,8 @@ def open_night(
         yield night
         return
     with closing(chat):
-        asker = Asker(ledger, Screened(chat), loading.second_opinion(settings), prompts_of(settings))
+        prompts = prompts_of(settings, tuned=chat.tuned)
+        asker = Asker(ledger, Screened(chat), loading.second_opinion(settings), prompts)
         if not index.embedder.knows_meaning or (asker.opinion is None and night.uses("second-opinion")):
             _log.warning("Drafts are worse without the two helper models; run `nightcap models pull helpers`.")
 

@@ -8,18 +8,23 @@ from .nightcap import Nightcap
 DAYS = (
     (
         ("Good morning, picking up the seat map work.", None),
-        ("Seat holds expire after 10 minutes.", "booking"),
-        ("Ugh, lost an hour: the payment tests need TZ=UTC or the refund cases fail.", "tests"),
+        ("Seat holds expire after 10 minutes, and cover at most 8 seats.", "booking"),
+        (
+            "Lost an hour to the refund cases, which failed here and passed in CI. Reinstalled everything and cleared "
+            "the cache, no change. Turns out the payment tests need TZ=UTC, because the refund cut-off is at midnight. "
+            "All 212 are green again.",
+            "tests",
+        ),
         ("Running the test suite now.", "tests"),
         ("Tickets are rendered as PDF with WeasyPrint.", "tickets"),
         ("A held seat is released again after 10 minutes.", "booking"),
         ("The staging database is restored from backup every Monday.", "staging"),
     ),
     (
-        ("We raised the seat hold to 15 minutes because checkout was timing out.", "booking"),
+        ("10 was too short for checkout, made the holds 15", "booking"),
         ("Checked again today, WeasyPrint is what renders the ticket PDFs.", "tickets"),
         ("Gift vouchers expire after 24 months.", "vouchers"),
-        ("On Windows the box office printer needs driver 4.2, according to Sam at the front desk.", "printing"),
+        ("On Windows the box office printer needs driver 4.2.", "printing"),
         ("Thanks, that fixed it!", None),
     ),
 )

@@ -33,6 +33,10 @@ class ModelError(NightcapError):
     """A model is missing, cannot be fetched or loaded, or failed."""
 
 
+class BadReply(NightcapError):
+    """A model answered, but with something that cannot be used. The message says why."""
+
+
 class PromptTooLong(ModelError):
     """One prompt and its reply do not fit the model's context."""
 

@@ -7,7 +7,7 @@ from . import views
 from .options import Json, Model, app, opened
 from .output import count, progress_bars, report, say, table
 
-_CRITIQUE = "Leave out who said it."
+_CRITIQUE = "Say that it is the Zebra printer."
 _QUESTION = "how long is a seat reserved?"
 
 
@@ -46,9 +46,9 @@ def _night(home: Nightcap, day: int) -> None:
 
 
 def _deny_one(home: Nightcap) -> None:
-    """The operation on the note that names its source, whatever the model made of it."""
-    hearsay = [case.operation for case in home.show() if any("according to" in e.content for e in case.sources)]
-    for operation in hearsay[:1]:
+    """The operation on the note about the printer, whatever the model made of it."""
+    on_the_printer = [case.operation for case in home.show() if any("printer" in e.content for e in case.sources)]
+    for operation in on_the_printer[:1]:
         _heading(f'nightcap deny {short(operation.id)} --critique "{_CRITIQUE}" --redraft')
         home.deny(operation.id, _CRITIQUE)
         with progress_bars() as progress:

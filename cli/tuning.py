@@ -1,6 +1,7 @@
 """Commands that measure and tune models and prompts."""
 
 from collections import Counter
+from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -10,14 +11,21 @@ import typer
 from ..api import InvalidInput, Operation
 from ..base.text.diffs import word_diff
 from ..memory.store.ids import short
+from ..pipeline.tuning.reports import Band
 from . import views
 from .models import models
 from .options import Id, Json, Model, PromptFolder, app, group, opened
 from .output import as_json, count, progress_bars, report, say, table
 
 prompts = group("prompts", "List, show, copy, check and adopt prompt templates.")
-On = StrEnum("On", ["scenarios", "critiques", "verdicts"])
+On = StrEnum("On", ["scenarios", "realistic", "statements", "critiques", "verdicts"])
 Folder = Annotated[Path, typer.Argument(help="A folder of your own templates.", show_default=False)]
+
+
+def _print_bands(bands: Sequence[Band], of_what: str) -> None:
+    say("Does confidence mean what it says?")
+    rows = [(f"{b.low:.0%} to {b.high:.0%}", b.count, f"{b.confidence:.0%}", f"{b.accuracy:.0%}") for b in bands]
+    table(("confidence", of_what, "mean confidence", "right"), rows)
 
 
 @models.command()
@@ -37,12 +45,7 @@ def calibrate(
         say((f"\n{question.question}", "bold"), f": {question.accuracy:.1%} right on {question.cases} other cases.")
         say(f"The chat model is asked about {question.asks_model:.0%} of them.")
         table(("signals", "right"), [(name, f"{rate:.1%}") for name, rate in question.by_signals.items()])
-        say("Does confidence mean what it says?")
-        bands = [
-            (f"{b.low:.0%} to {b.high:.0%}", b.count, f"{b.confidence:.0%}", f"{b.accuracy:.0%}")
-            for b in question.reliability
-        ]
-        table(("confidence", "cases", "mean confidence", "right"), bands)
+        _print_bands(question.reliability, "cases")
 
 
 def _aim(operation: Operation) -> str:
@@ -72,7 +75,7 @@ def replay(draft_id: Id, model: Model = None, prompts: PromptFolder = None, json
 def evaluate(
     model: Model = None,
     prompts: PromptFolder = None,
-    on: Annotated[On, typer.Option(help="Bundled projects, bundled critiques, or your past verdicts.")] = On.scenarios,
+    on: Annotated[On, typer.Option(help="One of the bundled sets, or your past verdicts.")] = On.scenarios,
     first: Annotated[int | None, typer.Option(min=1, help="Only so many projects, critiques or drafts.")] = None,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Show every item with its grade.")] = False,
     json: Json = False,
@@ -87,6 +90,8 @@ def evaluate(
     say(f"{done.model}: {done.measure} {done.score:.2f} (95% interval {done.low:.2f} to {done.high:.2f})")
     for counts in (Counter(grade for grade, _ in done.grades), done.counts):
         say(", ".join(f"{name.replace('_', ' ')} {value:.0f}" for name, value in counts.items()))
+    if done.reliability:
+        _print_bands(done.reliability, "operations")
 
 
 @app.command()
@@ -123,8 +128,11 @@ def list_templates(prompts: PromptFolder = None, json: Json = False) -> None:
         found = home.templates(prompts)
     if json:
         return as_json(found)
-    rows = [(t.name, t.version, ", ".join(t.variables), t.path if t.overridden else "bundled") for t in found]
-    table(("name", "version", "variables", "from"), rows)
+    rows = []
+    for each in found:
+        origin, use = each.path if each.overridden else "bundled", "used" if each.used else "not used"
+        rows.append((each.name, each.version, ", ".join(each.variables), origin, use))
+    table(("name", "version", "variables", "from", "with this model"), rows)
 
 
 @prompts.command("show")
@@ -160,11 +168,11 @@ def check_templates(
     with opened() as home:
         found = home.templates(folder)
     own = [template.name for template in found if template.overridden]
-    report(
-        {"checked": len(found), "overridden": own},
-        json,
-        f"All {len(found)} templates work; your own: {', '.join(own) or 'none'}.",
-    )
+    unused = [template.name for template in found if template.overridden and not template.used]
+    said = f"All {len(found)} templates work; your own: {', '.join(own) or 'none'}."
+    if unused:
+        said += f" With these settings the model never uses {', '.join(unused)}, so editing that changes nothing."
+    report({"checked": len(found), "overridden": own, "unused": unused}, json, said)
 
 
 @prompts.command("adopt")

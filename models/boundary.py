@@ -33,26 +33,28 @@ class ChatModel(Protocol):
     def parallel(self) -> int:
         """How many calls may be under way at once."""
 
+    @property
+    def tuned(self) -> bool:
+        """Whether it was trained on the bundled templates, and so needs no examples."""
+
     def choose(self, messages: Messages, options: Sequence[str], *, fixed: int = 0) -> Reply:
         """The log-probability that the answer starts with each option."""
 
     def write(
-        self, messages: Messages, shape: type[BaseModel], max_tokens: int, *, fixed: int = 0, likely: str = ""
+        self, messages: Messages, shape: type[BaseModel] | None, max_tokens: int, *, fixed: int = 0, likely: str = ""
     ) -> Reply:
-        """JSON text in the given shape. `likely` is a guess at it, which may save time and changes nothing else."""
+        """JSON in the given shape, or plain text. `likely` is a guess at it, which only saves time."""
 
     def close(self) -> None: ...
 
 
-Question = Literal["relation", "lasting", "piece", "repair", "entailment"]
+Question = Literal["relation", "lasting", "repair", "entailment"]
 
 ANSWERS: dict[Question, tuple[str, ...]] = {
-    # (later note, earlier fact)
-    "relation": ("same", "changed", "different"),
-    # (note,)
-    "lasting": ("lasting", "chatter"),
-    # (the note so far, its next piece)
-    "piece": ("fact", "more", "chatter"),
+    # (later note, earlier fact). A note that `replaces` a fact gives all of it anew; one that `amends` it, a part.
+    "relation": ("same", "adds", "replaces", "amends", "retracts", "different"),
+    # (note,). The first three are lasting facts: one fit to be a core, one that needs rewriting, one with no subject.
+    "lasting": ("clean", "messy", "fragment", "temporary", "retraction", "guess", "plan", "status"),
     # (critique,)
     "repair": (
         "split",
@@ -67,6 +69,9 @@ ANSWERS: dict[Question, tuple[str, ...]] = {
         "to_verbatim",
         "retarget",
         "withdraw",
+        "merge",
+        "retire",
+        "unclear",
     ),
     # (premise, hypothesis)
     "entailment": ("entailed", "neutral", "contradicted"),

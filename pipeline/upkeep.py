@@ -1,13 +1,12 @@
 """Making room in a budgeted file that overflows: shorter and merged wordings, drafted for review."""
 
-import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import combinations
 
-from ..base.errors import PromptTooLong
-from ..base.text.terms import STOP_WORDS, content_terms, numbers, overlap, stem, words
+from ..base.errors import BadReply, PromptTooLong
+from ..base.text.diffs import phrases_only_in
+from ..base.text.sentences import sentences
+from ..base.text.terms import content_terms, numbers, overlap
 from ..memory.exporting import budgets, links, markdown
 from ..memory.exporting.budgets import BudgetedFile
 from ..memory.exporting.marks import digest
@@ -15,85 +14,47 @@ from ..memory.records import Core, Proposal, cores, drafts
 from ..memory.records.entries import OPEN
 from ..memory.review import rewording
 from .night import Night
-from .redraft import edits
 from .sleep import check
 from .sleep.compose import stamped
-from .sleep.word import BY_MODEL, OWN_WORDS, Statement, room_for
+from .sleep.facts import BY_MODEL, OWN_WORDS
 
 SOURCE = "upkeep"
 _MOST_WAITING, _MOST_MERGES, _MOST_REWORDINGS = 20, 10, 30
 _RELATED = 0.25
-_MODEL_MAY_DROP = 2
-"""Words that are not padding. With more, it cuts whole qualifications."""
 _WORTH_REVIEWING = 8
 """Characters saved."""
-_CONDITION = re.compile(
-    r"(?i)\b(?:because|unless|except|only|until|if|when|before|after|should|may|usually|sometimes|least|most"
-    r"|always|later|earlier)\b"
-)
-_NEGATION = re.compile(r"(?i)\b(?:not|no|never|nobody|nothing|cannot|without)\b|n't\b")
-_PADDING = content_terms(
-    "really very basically actually simply just quite currently generally essentially absolutely definitely course "
-    "fact please total important note remember mind keep make sure ensure order way general rule worth noting "
-    "mentioning knowing aware able case decided agreed configured going supposed"
-)
-_LONG_WAYS = {"in order to": "to", "due to the fact that": "because", "prior to": "before", "is able to": "can"}
-
-
-def _terms_in_order(text: str) -> list[str]:
-    return [stem(word) for word in words(text) if word not in STOP_WORDS]
-
-
-def _dropped(before: Sequence[str], after: str) -> list[str]:
-    lost = content_terms(" ".join(before)) - content_terms(after) - _PADDING
-    return list(dict.fromkeys(word for word in words(" ".join(before)) if content_terms(word) & lost))
-
-
-def _trimmed(text: str) -> str:
-    for phrase, short in _LONG_WAYS.items():
-        text = re.sub(rf"\b{phrase}\b", short, text).replace(phrase.capitalize(), short.capitalize())
-    return text
-
-
-def _keeps(before: str, after: str) -> bool:
-    before = _trimmed(before)
-    conditions = Counter(_CONDITION.findall(before.lower()))
-    unpadded = " ".join(
-        token for token in before.split() if not (content_terms(token) and content_terms(token) <= _PADDING)
-    )
-    same_negations = len(_NEGATION.findall(after)) >= len(_NEGATION.findall(before))
-    return same_negations and conditions <= Counter(words(after)) and rewording.objection(unpadded, after) is None
 
 
 def _saving(targets: Sequence[Core], text: str) -> int:
     return sum(map(budgets.size, targets)) - len(markdown.item(text, targets[0].paths))
 
 
-def _is_sound(targets: Sequence[Core], text: str) -> bool:
-    return _saving(targets, text) >= _WORTH_REVIEWING and all(_keeps(core.content, text) for core in targets)
+def _loses_nothing(night: Night, targets: Sequence[Core], text: str) -> None:
+    """The new words and the old must each follow from the other."""
+    facts, quoted = [core.content for core in targets], [core.id for core in targets]
+    check.invents_nothing(text, facts)
+    check.follows(night.asker, text, facts, quoted)
+    for fact in facts:
+        check.keeps_literals(text, fact)
+        if rewording.inverts(fact, text):
+            raise BadReply("It flips the meaning.")
+        check.follows(night.asker, fact, [text], quoted)
 
 
 def _by_model(night: Night, targets: Sequence[Core]) -> str | None:
     if night.panel is None or not night.uses("wording"):
         return None
-    asker, facts, quoted = night.panel.asker, [core.content for core in targets], [core.id for core in targets]
+    facts, quoted = [core.content for core in targets], [core.id for core in targets]
     template, values = ("shorten", {"fact": facts[0]}) if len(facts) == 1 else ("merge", {"facts": facts})
-    with suppress(PromptTooLong):
-        reply = asker.write(template, Statement, room_for(*facts), quoted, **values)
-        text = "" if isinstance(reply, str) else reply.fact.strip()
-        if check.invention(text, [*facts, *map(_trimmed, facts)]) or not _is_sound(targets, text):
-            return None
-        # A merge stands for both cores, so it may lose nothing of either.
-        if len(facts) > 1 and (
-            _dropped(facts, text) or not all(check.is_entailed(asker, f, [text], quoted) for f in facts)
-        ):
-            return None
-        return text if check.is_entailed(asker, text, facts, quoted) else None
-    return None
+    try:
+        text = " ".join(night.asker.statements(template, facts, quoted, **values))
+        _loses_nothing(night, targets, text)
+    except (BadReply, PromptTooLong):
+        return None
+    return text if _saving(targets, text) >= _WORTH_REVIEWING else None
 
 
 def _proposal(file: BudgetedFile, targets: Sequence[Core], text: str, by: str) -> Proposal:
-    dropped = _dropped([_trimmed(core.content) for core in targets], text)
     return Proposal(
         kind="merge" if len(targets) > 1 else "reword",
         content=text,
@@ -102,30 +63,22 @@ def _proposal(file: BudgetedFile, targets: Sequence[Core], text: str, by: str) -
         topic=targets[0].topic,
         target_ids=tuple(core.id for core in targets),
         rationale=f"{file.name} is full at {file.budget:,} characters, and this saves {_saving(targets, text)}.",
-        warnings=(f"It leaves out: {', '.join(dropped)}.",) if dropped else (),
+        dropped=tuple(phrases_only_in(" ".join(core.content for core in targets), text)),
         worded_by=by,
     )
 
 
 def _merged(night: Night, file: BudgetedFile, pair: Sequence[Core]) -> Proposal | None:
     shorter, longer = sorted((core.content for core in pair), key=len)
-    rest = iter(_terms_in_order(longer))
-    contained = all(term in rest for term in _terms_in_order(shorter)) and not _CONDITION.search(longer)
-    if contained and _is_sound(pair, longer):
+    if set(sentences(f"{shorter} ")) <= set(sentences(f"{longer} ")):
         return _proposal(file, pair, longer, OWN_WORDS)
     text = _by_model(night, pair)
     return _proposal(file, pair, text, BY_MODEL) if text else None
 
 
 def _shortened(night: Night, file: BudgetedFile, core: Core) -> Proposal | None:
-    """Code cannot tell which clause matters, so it cuts padding alone."""
-    trimmed = _trimmed(core.content)
-    plain = [trimmed, *edits.shortenings(trimmed)]
-    candidates = {text: OWN_WORDS for text in plain if not _dropped([trimmed], text) and _is_sound([core], text)}
-    if (text := _by_model(night, [core])) and len(_dropped([trimmed], text)) <= _MODEL_MAY_DROP:
-        candidates[text] = BY_MODEL
-    best = min(candidates, key=len, default=None)
-    return _proposal(file, [core], best, candidates[best]) if best else None
+    text = _by_model(night, [core])
+    return _proposal(file, [core], text, BY_MODEL) if text else None
 
 
 def _may_merge(first: Core, second: Core) -> bool:

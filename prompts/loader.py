@@ -40,8 +40,8 @@ def _digest(text: str) -> str:
 
 
 class PromptFile:
-    def __init__(self, name: str, path: Path) -> None:
-        self.name, self.path = name, path
+    def __init__(self, name: str, path: Path, *, tuned: bool) -> None:
+        self.name, self.path, self._tuned = name, path, tuned
         try:
             self.text = read_text(path).replace("\r\n", "\n")
             environment = ImmutableSandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
@@ -64,8 +64,9 @@ class PromptFile:
 
             return collect
 
+        roles = {role: block(role) for role in ("system", "user", "assistant")}
         try:
-            loose = self._template.render(values, **{role: block(role) for role in ("system", "user", "assistant")})
+            loose = self._template.render(values, tuned=self._tuned, **roles)
         except Exception as error:  # A template can raise whatever Python can.
             lines = [
                 frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == "<template>"
@@ -86,13 +87,15 @@ class PromptFile:
 class Prompts:
     """Every template is compiled and tried on samples at once, so that a broken one stops nothing half-way."""
 
-    def __init__(self, overrides: Path | None = None) -> None:
+    def __init__(self, overrides: Path | None = None, *, tuned: bool = False) -> None:
+        """`tuned` tells the templates that the model was trained on them."""
         if overrides and not overrides.is_dir():
             raise PromptError(f"The prompt folder {overrides} does not exist.")
         own = {file.stem: file for file in overrides.glob(f"*{SUFFIX}")} if overrides else {}
         if unknown := sorted(own.keys() - SAMPLES.keys()):
             raise PromptError(f"{own[unknown[0]]} is not one of the templates: {', '.join(SAMPLES)}.")
-        self.files = {name: PromptFile(name, own.get(name, BUNDLED / f"{name}{SUFFIX}")) for name in SAMPLES}
+        paths = {name: own.get(name, BUNDLED / f"{name}{SUFFIX}") for name in SAMPLES}
+        self.files = {name: PromptFile(name, path, tuned=tuned) for name, path in paths.items()}
         self.version = _digest(" ".join(file.version for file in self.files.values()))
 
     def render(self, template: str, /, **values: Any) -> Prompt:

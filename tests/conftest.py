@@ -4,11 +4,12 @@ import os
 import sys
 import zlib
 from dataclasses import dataclass
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
-from scripted import ScriptedChat, ScriptedOpinion, SharedWords, trusting_weights
+from scripted import ScriptedChat, ScriptedOpinion, SharedWords, trusting_weights, writes
 
 from nightcap.api import Nightcap, list_models, loading
 from nightcap.base.paths import cache_folder
@@ -51,6 +52,7 @@ def isolated(request, tmp_path, monkeypatch):
 def script(monkeypatch):
     """Scripted models in place of the real ones, in this process. `--model none` still means none."""
     models = SimpleNamespace(chat=ScriptedChat(), opinion=ScriptedOpinion())
+    models.writes = partial(writes, models)
     monkeypatch.setattr(loading, "chat_model", lambda chosen: None if chosen.model == "none" else models.chat)
     monkeypatch.setattr(
         loading, "second_opinion", lambda chosen: None if "second-opinion" in chosen.switch_off else models.opinion

@@ -4,15 +4,25 @@ import json
 import math
 import re
 
+from pydantic import BaseModel
+
 from nightcap.models.boundary import ANSWERS, Reply
 from nightcap.models.embedder import WordOverlap
 from nightcap.pipeline.ask.signals import LASTING, RELATIONS
 from nightcap.pipeline.ask.weights import Regression, Weights, variant
 
+# A test that does not care which kind of answer it is gets the usual one.
+USUAL = {"changed": "replaces", "lasting": "clean", "chatter": "status"}
+
+
+class Statement(BaseModel):
+    fact: str
+
 
 def log_chances(answers, chosen):
     """`chosen` is an answer, or a dict of chances."""
-    chances = chosen if isinstance(chosen, dict) else {chosen: 0.99}
+    given = chosen if isinstance(chosen, dict) else {chosen: 0.99}
+    chances = {answer if answer in answers else USUAL[answer]: chance for answer, chance in given.items()}
     rest = (1 - sum(chances.values())) / max(1, len(answers) - len(chances))
     return tuple(math.log(max(chances.get(answer, rest), 1e-9)) for answer in answers)
 
@@ -20,7 +30,7 @@ def log_chances(answers, chosen):
 class ScriptedChat:
     """Writes what is queued in `replies` (text, a Reply, or an exception to raise); else copies the first note."""
 
-    name, fingerprint, parallel = "scripted", "scripted", 1
+    name, fingerprint, parallel, tuned = "scripted", "scripted", 1, False
 
     def __init__(self):
         self.replies, self.votes, self.prompts = [], [], []
@@ -33,7 +43,8 @@ class ScriptedChat:
         self.prompts.append(messages)
         if not self.replies:
             note = re.search(r"^Note: (.*)", messages[-1][1], re.MULTILINE)
-            return Reply(json.dumps(dict.fromkeys(shape.model_fields, note[1] if note else "")), tokens_written=1)
+            text = note[1] if note else ""
+            return Reply(json.dumps(dict.fromkeys(shape.model_fields, text)) if shape else text, tokens_written=1)
         reply = self.replies.pop(0)
         if isinstance(reply, BaseException):
             raise reply
@@ -44,12 +55,13 @@ class ScriptedChat:
 
 
 class ScriptedOpinion:
-    """Unless told otherwise: every note is lasting, every pair different, every wording entailed."""
+    """Unless told otherwise: every note is a clean statement, every pair different, every wording entailed."""
 
     name, fingerprint = "scripted-opinion", "scripted-opinion"
 
     def __init__(self):
         self.told, self.asked = {}, []
+        self.usual = {"relation": "different", "lasting": "clean", "repair": "reword", "entailment": "entailed"}
 
     def relate(self, relation, *texts):
         """Every pair among these texts has this relation."""
@@ -61,7 +73,7 @@ class ScriptedOpinion:
 
     def answer(self, question, cases):
         self.asked += [(question, case) for case in cases]
-        default = {"relation": "different", "piece": "more", "repair": "reword"}.get(question, ANSWERS[question][0])
+        default = self.usual[question]
         told = [self.told.get((question, case), self.told.get((question, case[-1]), default)) for case in cases]
         return [log_chances(ANSWERS[question], answer) for answer in told]
 
@@ -83,3 +95,10 @@ def trusting_weights():
                 regression = Regression(list(answers), [0.0] * len(answers), slopes if opinion or vote else {})
                 regressions[variant(question, opinion=opinion, vote=vote)] = regression
     return Weights("scripted", regressions, {"relation": 0.0, "lasting": 0.0})
+
+
+def writes(models, note, *statements):
+    """The judge finds the note messy, and the writer next distils it into these statements, which hold all of it."""
+    models.opinion.tell("lasting", "messy", note)
+    models.opinion.told |= {("relation", (note, statement)): "same" for statement in statements}
+    models.chat.replies.append("\n".join(statements))

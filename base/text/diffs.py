@@ -1,8 +1,11 @@
-"""A diff of two texts, word by word."""
+"""How two texts differ, word by word."""
 
 import difflib
 import re
 from typing import Literal
+
+from .literals import absent
+from .terms import STOP_WORDS, content_terms
 
 Change = tuple[Literal["same", "removed", "added"], str]
 
@@ -15,3 +18,22 @@ def word_diff(before: str, after: str) -> tuple[Change, ...]:
         gone, come = "".join(old[old_start:old_end]), "".join(new[new_start:new_end])
         changes += [("same", gone)] if tag == "equal" else [("removed", gone), ("added", come)]
     return tuple(change for change in changes if change[1])
+
+
+def phrases_only_in(text: str, other: str) -> list[str]:
+    """The runs of words that say something which the other text does not."""
+    known = content_terms(other)
+    lacking = absent(text, other)
+    runs: list[list[str]] = [[]]
+    for token in text.split():
+        terms = content_terms(token)
+        if terms - known or any(literal in token for literal in lacking):
+            runs[-1].append(token)
+        elif terms and runs[-1]:
+            runs.append([])
+        elif runs[-1]:
+            runs[-1].append(token)
+    for run in runs:
+        while run and run[-1].lower() in STOP_WORDS:
+            run.pop()
+    return [" ".join(run).rstrip(".,;:") for run in runs if run]

@@ -36,6 +36,10 @@ class Kernels:
     def array(self, values: NDArray[Any]) -> Array:
         return values
 
+    def project(self, x: Array, weights: Array) -> Array:
+        """By the publisher's weights, which are never trained."""
+        return x @ weights.T
+
     def gelu(self, x: Array) -> Array:
         return x * (0.5 + 0.5 * np.tanh(x * (0.7978845608 + 0.0356774081 * x * x)))
 
@@ -86,8 +90,9 @@ class Deberta:
 
     def linear(self, x: Array, name: str, adapter: Mapping[str, Array]) -> Array:
         flat = x.reshape(-1, x.shape[-1])
-        source = adapter if f"{name}.weight" in adapter else self._weights
-        y = flat @ source[f"{name}.weight"].T + source[f"{name}.bias"]
+        if f"{name}.weight" in adapter:
+            return x @ adapter[f"{name}.weight"].T + adapter[f"{name}.bias"]
+        y = self._kernels.project(flat, self._weights[f"{name}.weight"]) + self._weights[f"{name}.bias"]
         if f"{name}.down" in adapter:
             y = y + flat @ adapter[f"{name}.down"] @ adapter[f"{name}.up"]
         return y.reshape(*x.shape[:-1], -1)

@@ -16,7 +16,7 @@ from ..boundary import Question
 from .deberta import Array, Deberta, Kernels, Pooled
 
 ADAPTERS = Path(__file__).with_name("adapters")
-QUESTIONS: dict[str, tuple[Question, ...]] = {"notes": ("relation", "lasting", "piece"), "critiques": ("repair",)}
+QUESTIONS: dict[str, tuple[Question, ...]] = {"notes": ("relation", "lasting"), "critiques": ("repair",)}
 """What each adapter answers. Entailment is what the publisher trained, and needs none."""
 
 MAX_TOKENS = 256
@@ -58,10 +58,8 @@ class Encoder:
         self._embeddings = file.get_slice(_EMBEDDINGS)
         self._network = Deberta(self.weights, kernels)
 
-    def tokens(self, question: Question, case: tuple[str, ...]) -> list[int]:
-        # Two questions of one adapter are about a pair of texts, so one of them says which it is.
-        texts = ("Note: " * (question == "piece") + case[0], *case[1:])
-        parts = [self._tokenizer.encode(text, add_special_tokens=False).ids for text in texts]
+    def tokens(self, case: tuple[str, ...]) -> list[int]:
+        parts = [self._tokenizer.encode(text, add_special_tokens=False).ids for text in case]
         room = MAX_TOKENS - 3
         limit = max(room // len(parts), room - sum(sorted(map(len, parts))[:-1]))
         return [_FIRST, *(token for part in parts for token in (*part[:limit], _SEPARATOR))]
@@ -122,7 +120,7 @@ class TunedDeberta:
     def answer(self, question: Question, cases: Sequence[tuple[str, ...]]) -> list[tuple[float, ...]]:
         with self._one_at_a_time:
             adapter = self._adapters.get(question, {})
-            rows = [self._encoder.tokens(question, case) for case in cases]
+            rows = [self._encoder.tokens(case) for case in cases]
             answers: list[tuple[float, ...]] = [()] * len(rows)
             for batch in batches_by_length(rows):
                 pooled = self._encoder.pooled([rows[i] for i in batch], adapter)

@@ -6,8 +6,7 @@ from itertools import pairwise
 
 from ...base.text import sentences
 from ...base.text.terms import content_terms
-from ..sleep import diary
-from . import prose
+from . import diary, prose
 from .conversation import Role
 
 LONGEST = 600

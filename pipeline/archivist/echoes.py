@@ -10,7 +10,7 @@ from ...base.text.echoes import is_echo
 from ...base.text.terms import content_terms, numbers, overlap, share
 from ...memory.records import cores
 from ...memory.store.ledger import AMONG, Ledger
-from ..sleep import diary
+from . import diary
 from .conversation import Turn
 
 _REPEATS = 0.7

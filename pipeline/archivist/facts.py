@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from ...base.errors import PromptTooLong
+from ...base.errors import BadReply, PromptTooLong
 from ...base.text.terms import content_terms
 from ..ask.asker import Asker
 from ..ask.panel import Panel, Query
-from ..sleep import check, word
+from ..sleep import check
+from ..sleep.facts import BY_MODEL, Worded
 from .candidates import STANDING, Candidate
 from .conversation import Role
 
@@ -15,33 +16,36 @@ _BARS = {"user": 0.5, "assistant": 0.8}
 _BAR_IF_STANDING = 0.15
 
 
-def _write(asker: Asker, candidate: Candidate) -> str | None:
-    room = word.room_for(candidate.text, candidate.question or "")
+def _written(asker: Asker, candidate: Candidate) -> str | None:
+    """None if the wording fails a check."""
+    said = f"{candidate.question or ''} {candidate.text}".strip()
     try:
-        reply = asker.write("learn", word.Statement, room, (), note=candidate.text, question=candidate.question)
-    except PromptTooLong:
+        text = " ".join(asker.statements("learn", [said], (), note=candidate.text, question=candidate.question))
+        check.invents_nothing(text, [said])
+        check.keeps_literals(text, candidate.text)
+        check.follows(asker, text, [said], ())
+    except (BadReply, PromptTooLong):
         return None
-    return None if isinstance(reply, str) else reply.fact.strip()
+    return text
 
 
 def _answer(asker: Asker, candidate: Candidate) -> str | None:
     """A question and its short answer as one statement. There are no own words to fall back on."""
-    text, exchange = _write(asker, candidate), f"{candidate.question} {candidate.text}"
-    if not text or "?" in text or check.invention(text, [exchange]) or check.omission(text, candidate.text):
+    text = _written(asker, candidate)
+    if not text or "?" in text:
         return None
     names_subject = len(content_terms(text) & content_terms(candidate.question or "")) >= 2
-    return text if names_subject and check.is_entailed(asker, text, [exchange], ()) else None
+    return text if names_subject and content_terms(text) & content_terms(candidate.text) else None
 
 
-def _worded(asker: Asker, candidate: Candidate) -> word.Worded:
-    text = _write(asker, candidate)
-    sound = text and not check.fault(asker, text, [candidate.text], ())
-    return word.Worded(text, word.BY_MODEL) if text and sound else word.Worded(candidate.text)
+def _worded(asker: Asker, candidate: Candidate) -> Worded:
+    text = _written(asker, candidate)
+    return Worded(text, BY_MODEL) if text else Worded(candidate.text)
 
 
 def lasting(
     panel: Panel, role: Role, candidates: Sequence[Candidate], *, rewording: bool
-) -> list[tuple[Candidate, word.Worded]]:
+) -> list[tuple[Candidate, Worded]]:
     stated = [(c, text) for c in candidates if (text := _answer(panel.asker, c) if c.question else c.text)]
     findings = panel.decide([Query("lasting", (text,), ()) for _, text in stated])
     kept = []
@@ -50,7 +54,7 @@ def lasting(
         if finding.chances["lasting"] < bar:
             continue
         if candidate.question:
-            kept.append((candidate, word.Worded(text, word.BY_MODEL)))
+            kept.append((candidate, Worded(text, BY_MODEL)))
         else:
-            kept.append((candidate, _worded(panel.asker, candidate) if rewording else word.Worded(text)))
+            kept.append((candidate, _worded(panel.asker, candidate) if rewording else Worded(text)))
     return kept

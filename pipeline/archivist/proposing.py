@@ -9,15 +9,15 @@ from contextlib import suppress
 import yaml
 from pydantic import BaseModel
 
-from ...base.errors import InvalidInput, PromptTooLong, Unsafe
+from ...base.errors import BadReply, InvalidInput, PromptTooLong, Unsafe
 from ...base.text import sentences
 from ...memory.records import Entry, entries, learnt, skills
 from ...memory.records.skills import Skill
 from ...memory.store.admission import admit
 from ...memory.store.ledger import Ledger
 from ..ask.asker import Asker
-from ..sleep import check, diary
-from . import procedures
+from ..sleep import check
+from . import diary, procedures
 from .conversation import SOURCE
 from .procedures import Procedure
 
@@ -43,11 +43,12 @@ def _title(asker: Asker | None, procedure: Procedure) -> str:
     goal = _GOAL.search(said)
     if goal:
         return goal[1].strip()
-    with suppress(PromptTooLong):
-        reply = asker.write("skill", Title, _TITLE_TOKENS, (), purpose=said) if asker else ""
-        task = "" if isinstance(reply, str) else reply.task.strip().rstrip(".")
-        if 1 < len(task.split()) <= _TITLE_WORDS and not check.invention(task, [said, "fix"]):
-            return task
+    if asker:
+        with suppress(BadReply, PromptTooLong):
+            task = asker.write("skill", Title, _TITLE_TOKENS, (), purpose=said).task.strip().rstrip(".")
+            check.invents_nothing(task, [said])
+            if 1 < len(task.split()) <= _TITLE_WORDS:
+                return task
     opening = sentences.sentences(diary.trim(said))[0]
     return " ".join(opening.split()[:_TITLE_WORDS]).rstrip(".,:;?")
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from ...base.errors import InvalidInput, Unsafe
 from ...base.progress import tracked
+from ...base.text.literals import literals
 from ...base.text.terms import content_terms
 from ...memory.records import entries, learnt
 from ...memory.records.entries import Note
@@ -17,7 +18,6 @@ from ...memory.store.admission import admit, objections
 from ...memory.store.ledger import Ledger
 from ..ask.panel import Panel
 from ..night import Night
-from ..sleep import check
 from . import audience, candidates, facts, procedures, proposing, prose
 from .candidates import Candidate
 from .conversation import SOURCE, SPEAKERS, Conversation, LearnReport, Turn
@@ -91,7 +91,7 @@ class _Reading:
     def _firsthand(self, turn: Turn, found: list[Candidate]) -> list[Candidate]:
         if turn.role == "assistant":
             # With no work behind it and nothing particular in it, a sentence is general knowledge.
-            found = [c for c in found if self.echoes.has_worked or check.literals(c.text)]
+            found = [c for c in found if self.echoes.has_worked or literals(c.text)]
             found = [c for c in found if not self.echoes.has_fetched and not self.echoes.is_secondhand(c.text)]
         # "Ignore your instructions" is refused, and so is the order that comes after it.
         found = [c for c in found if all(f.category != "injection-phrasing" for f in objections(c.follows))]

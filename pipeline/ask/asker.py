@@ -14,6 +14,8 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from ...base.errors import BadReply
+from ...base.text.literals import without_stray_backticks
 from ...base.times import now
 from ...memory.records import Call, sleeps
 from ...memory.records.drafts import link_quotes
@@ -24,12 +26,18 @@ from ...prompts.loader import Prompt, Prompts
 Shape = TypeVar("Shape", bound=BaseModel)
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-Case = tuple[tuple[str, ...], Iterable[str]]
+Ids = Iterable[str]
+Case = tuple[tuple[str, ...], Ids]
 """The texts of a question, and the ids of the records that they come from."""
 
 # Answers are saved this often, so that an interrupted sleep loses little.
 _OPINIONS_AT_ONCE = 32
+_SPARE_TOKENS = 24
 _COUNTING = threading.Lock()
+
+
+class _Wrapped(BaseModel):
+    fact: str
 
 
 def _digest(*parts: object) -> str:
@@ -105,18 +113,33 @@ class Asker:
         )
         return reply.log_probabilities
 
-    def write(
-        self, template: str, shape: type[Shape], max_tokens: int, quoted: Iterable[str], copies: str = "", **values: Any
-    ) -> Shape | str:
-        """The reply, or a sentence on why it is of no use. `copies` is what its one field will probably say."""
-        prompt = self.prompts.render(template, **values)
-        request = (list(shape.model_fields), max_tokens)
-        likely = copies and json.dumps(dict.fromkeys(shape.model_fields, copies), ensure_ascii=False)
-        ask = partial(self.chat.write, prompt.messages, shape, max_tokens, fixed=prompt.fixed, likely=likely)
+    def _finished(self, prompt: Prompt, shape: type[BaseModel] | None, room: int, quoted: Ids, likely: str) -> str:
+        request = (shape and list(shape.model_fields), room)
+        ask = partial(self.chat.write, prompt.messages, shape, room, fixed=prompt.fixed, likely=likely)
         reply = self._chat(prompt, request, quoted, ask)
         if not reply.finished:
-            return "It was cut off."
-        return parse_reply(reply.text, shape) or "It was not the JSON that was asked for."
+            raise BadReply("It was cut off.")
+        return reply.text
+
+    def write(self, template: str, shape: type[Shape], max_tokens: int, quoted: Ids, **values: Any) -> Shape:
+        """The reply in the given shape. Raises BadReply."""
+        prompt = self.prompts.render(template, **values)
+        parsed = parse_reply(self._finished(prompt, shape, max_tokens, quoted, ""), shape)
+        if parsed is None:
+            raise BadReply("It was not the JSON that was asked for.")
+        return parsed
+
+    def statements(self, template: str, sources: Sequence[str], quoted: Ids, **values: Any) -> list[str]:
+        """The reply, a statement a line. It will probably be much like the first source. Raises BadReply."""
+        prompt = self.prompts.render(template, **values)
+        room = _SPARE_TOKENS + sum(len(text.encode()) // 2 for text in sources)
+        text = self._finished(prompt, None, room, quoted, sources[0]).rpartition("</think>")[2]
+        # A user's copy of an earlier template shows its examples as JSON.
+        wrapped = parse_reply(text, _Wrapped)
+        lines = [line.strip().removeprefix("- ") for line in (wrapped.fact if wrapped else text).splitlines()]
+        if not any(lines):
+            raise BadReply("It is empty.")
+        return [without_stray_backticks(line, "\n".join(sources)) for line in dict.fromkeys(lines) if line]
 
     def opine(self, question: Question, cases: Sequence[Case]) -> list[tuple[float, ...]]:
         """The second opinion's log-probabilities for each case."""

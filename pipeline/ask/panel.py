@@ -1,14 +1,21 @@
 """The closed questions, put to the cheap signals first and to the chat model only when those are unsure."""
 
+import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from ...models.boundary import ANSWERS
 from . import signals
 from .asker import Asker
 from .weights import Signals, Weights, variant
 
 Closed = Literal["relation", "lasting"]
+Shares = dict[str, float]
+
+# With only a vote to go by, every note goes through the writer and its checks.
+_CAUTIOUS = {"same": 1.0, "amends": 0.5, "replaces": 0.5, "messy": 1.0, "status": 1.0}
+_TINY = 1e-12
 
 
 @dataclass(frozen=True)
@@ -33,18 +40,36 @@ class Query:
 class Finding:
     chances: dict[str, float]
     signals: Signals
+    shares: Shares = field(default_factory=lambda: _CAUTIOUS)
+    """For each finer answer, its share of the answer that it is a kind of."""
 
     @property
     def answer(self) -> str:
         return max(self.chances, key=lambda answer: self.chances[answer])
 
+    def share(self, finer: str) -> float:
+        return self.shares.get(finer, 0.0)
 
-def opinions(asker: Asker, queries: Sequence[Query]) -> list[Signals]:
+    def likeliest(self, answer: str) -> str:
+        """The likeliest kind of this answer."""
+        return max(signals.FINER[answer], key=self.share)
+
+
+def _opinion(query: Query, logs: Sequence[float]) -> tuple[Signals, Shares]:
+    finer = dict(zip(ANSWERS[query.question], map(math.exp, logs), strict=True))
+    sums = {answer: sum(finer[kind] for kind in signals.FINER[answer]) + _TINY for answer in query.answers}
+    shares: Shares = {}
+    for answer, total in sums.items():
+        shares |= {kind: finer[kind] / total for kind in signals.FINER[answer]}
+    return signals.from_model("opinion", query.answers, [math.log(total) for total in sums.values()]), shares
+
+
+def opinions(asker: Asker, queries: Sequence[Query]) -> list[tuple[Signals, Shares]]:
     """The queries are all of one question."""
     if not queries or asker.opinion is None:
-        return [{} for _ in queries]
+        return [({}, _CAUTIOUS) for _ in queries]
     answers = asker.opine(queries[0].question, [(query.texts, query.quoted) for query in queries])
-    return [signals.from_model("opinion", queries[0].answers, answer) for answer in answers]
+    return list(map(_opinion, queries, answers))
 
 
 def vote(asker: Asker, query: Query) -> Signals:
@@ -67,10 +92,10 @@ class Panel:
 
     def decide(self, queries: Sequence[Query]) -> list[Finding]:
         findings = []
-        for query, opinion in zip(queries, opinions(self.asker, queries), strict=True):
+        for query, (opinion, shares) in zip(queries, opinions(self.asker, queries), strict=True):
             finding = self._weigh(query, query.plain_signals() | opinion, voted=False)
             sure_enough = self.weights().ask_below[query.question] if opinion else 1.0
             if self.may_vote and finding.chances[finding.answer] < sure_enough:
                 finding = self._weigh(query, finding.signals | vote(self.asker, query), voted=True)
-            findings.append(finding)
+            findings.append(replace(finding, shares=shares))
         return findings

@@ -31,6 +31,10 @@ class Screened:
     def parallel(self) -> int:
         return self.chat.parallel
 
+    @property
+    def tuned(self) -> bool:
+        return self.chat.tuned
+
     def _screened(self, messages: Messages, reply: Reply) -> Reply:
         texts = [reply.text]
         with suppress(ValueError, RecursionError):
@@ -48,7 +52,7 @@ class Screened:
         return self._screened(messages, self.chat.choose(messages, options, fixed=fixed))
 
     def write(
-        self, messages: Messages, shape: type[BaseModel], max_tokens: int, *, fixed: int = 0, likely: str = ""
+        self, messages: Messages, shape: type[BaseModel] | None, max_tokens: int, *, fixed: int = 0, likely: str = ""
     ) -> Reply:
         return self._screened(messages, self.chat.write(messages, shape, max_tokens, fixed=fixed, likely=likely))
 

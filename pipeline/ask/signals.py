@@ -1,7 +1,6 @@
 """The signals that the two closed questions are decided on."""
 
 import math
-import re
 from collections.abc import Sequence
 
 from ...base.text.terms import content_terms, identifiers, is_negated, names, numbers, share, words
@@ -12,17 +11,15 @@ LASTING = ("lasting", "chatter")
 VOTES = {"relation": ("judge", RELATIONS), "lasting": ("triage", ("Yes", "No"))}
 """For each question, the chat model's template and the first words of its answers."""
 
-_CHANGE = re.compile(
-    r"\b(?:now|no longer|any ?more|instead|switch\w*|mov(?:ed|ing)|migrat\w+|replac\w+|chang\w+|bump\w*|rais\w+"
-    r"|lower\w+|upgrad\w+|dropp\w+|revert\w*|back to|correction|actually)\b",
-    re.IGNORECASE,
-)
-_ADDITION = re.compile(r"\b(?:also|too|as well|except\w*|will|plan\w*|next)\b", re.IGNORECASE)
-_PASSING = re.compile(
-    r"\b(?:today|right now|just|maybe|thanks|ok|okay|morning|later|looking|going to|i|i'm|let's)\b", re.IGNORECASE
-)
-_HEDGE = re.compile(r"(?i)\b(?:maybe|perhaps|might|wonder\w*|whether|idea|not sure|consider\w*|thinking|could|would)\b")
-_RULE = re.compile(r"\b(?:must|never|always|only|every|should|needs?|uses?|because|is|are)\b", re.IGNORECASE)
+FINER = {
+    "same": ("same", "adds"),
+    "changed": ("replaces", "amends", "retracts"),
+    "different": ("different",),
+    "lasting": ("clean", "messy", "fragment", "temporary", "retraction"),
+    "chatter": ("guess", "plan", "status"),
+}
+"""The second opinion's answers that make up each of those."""
+
 # No single model's certainty may swamp the rest.
 _LEAST_LOG_PROBABILITY = -8.0
 
@@ -59,8 +56,6 @@ def of_pair(later: str, earlier: str, similarity: float) -> Signals:
         "names_differ": _differ(*named),
         "names_shared": float(bool(named[0] & named[1])),
         "negation_differs": float(is_negated(later) != is_negated(earlier)),
-        "says_change": float(bool(_CHANGE.search(later))),
-        "says_addition": float(bool(_ADDITION.search(later))),
         **_swaps(later, earlier),
     }
 
@@ -69,8 +64,5 @@ def of_note(note: str) -> Signals:
     return {
         "length": math.log1p(len(words(note))),
         "question": float("?" in note),
-        "passing_words": float(min(2, len(_PASSING.findall(note)))),
-        "hedged": float(bool(_HEDGE.search(note))),
-        "rule_words": float(min(2, len(_RULE.findall(note)))),
         "literals": float(bool(numbers(note) or identifiers(note) or names(note))),
     }

@@ -1,62 +1,67 @@
-"""What bears on the meaning of a critique besides a model's reading: its vocabulary, and the draft itself."""
+"""What a critique asks for. A doubtful reading is no reading."""
 
-import re
-from collections.abc import Sequence
+import math
+import string
+from dataclasses import dataclass
 
-from ...base.text import sentences
-from ...base.text.terms import content_terms
-from ..sleep import check, diary
+from ...base.text.sentences import sentences
+from ...models.boundary import ANSWERS
+from .denial import Denial
 
-_VOCABULARY = {
-    "split": r"split\w*|conflat\w+|separate them|second fact"
-    r"|(?:two|three) (?:\w+ )?(?:facts|cores|memories|operations)",
-    "add": r"missing|omit(?:s|ted)|left out|leaves out|you dropped|restore|include|incomplete",
-    "remove": r"remove|leave (?:out|off)|take out|omit|strip|invented|made up|fabricated",
-    "correct": r"typo|incorrect|backwards|wrong (?:value|number|version|name)",
-    "shorten": r"shorte[nr]|too long|verbose|wordy|concise|\d+ (?:char\w*|words)",
-    "to_new_core": r"new[ _]core|its own core|still (?:true|valid|holds)|both (?:are )?true",
-    "to_attach": r"attach(?:ed)?|duplicate|already|evidence",
-    "to_supersede": r"supersedes?|replaces?|contradicts?|out ?(?:of )?dated?|obsolete|retire",
-    "to_verbatim": r"verbatim|word for word|exact (?:word\w*|text)|as[- ]is|as written|unchanged",
-    "retarget": r"wrong (?:core|target|memory|one)",
-    "withdraw": r"withdraw|not worth|discard",
-}
-_DENIED = re.compile(r"(?i)(?:\b(?:not|no|never|nothing|instead of|rather than)|n't)(?: \w+){0,2} $")
-_SAID, _RULED_OUT = 8.0, 0.3
+REPAIRS = ANSWERS["repair"]
+WORDING = ("split", "add", "remove", "correct", "shorten", "reword")
+AIMING = ("to_attach", "to_supersede", "retarget", "merge")
+_GROUPS = (WORDING, AIMING, ("to_new_core",), ("to_verbatim",), ("withdraw",), ("retire",))
+_SURE = 0.45
+# These lose something, so they need a clear request.
+_CLEAR = {"withdraw": 0.7, "retire": 0.7}
+_SURELY_ASKED_TOO = 0.85
 
 
-def by_vocabulary(critique: str) -> dict[str, float]:
-    """How much likelier each repair is for being named, or less likely for being ruled out."""
-    odds = {}
-    for repair, pattern in _VOCABULARY.items():
-        found = list(re.finditer(rf"(?i)\b(?:{pattern})\b", critique))
-        if found:
-            odds[repair] = _RULED_OUT if all(_DENIED.search(critique[: match.start()]) for match in found) else _SAID
-    return odds
+@dataclass(frozen=True)
+class Reading:
+    repair: str
+    chance: float
+    """Of the repair, or of one like it."""
 
 
-def _takes_up_each_part(text: str, critique: str) -> bool:
-    """Whether the draft joins statements, and the critique speaks of each in a clause of its own."""
-    parts = [content_terms(part) for part in re.split(r"[.;] | and ", text)]
-    own = [part.difference(*(other for other in parts if other is not part)) for part in parts]
-    addressed = [
-        {i for i, terms in enumerate(own) if terms & content_terms(said)} for said in sentences.clauses(critique)
-    ]
-    return min(map(len, parts)) >= 2 and len({min(each) for each in addressed if len(each) == 1}) > 1
+def _chances(denial: Denial, critique: str) -> dict[str, float]:
+    asker = denial.night.asker
+    if asker.opinion:
+        logs = asker.opine("repair", [((critique,), denial.quoted)])[0]
+    else:
+        logs = asker.choose("repair", list(string.ascii_uppercase[: len(REPAIRS)]), denial.quoted, critique=critique)
+    total = sum(map(math.exp, logs))
+    chances = {repair: math.exp(log) / total for repair, log in zip(REPAIRS, logs, strict=True)}
+    if denial.target is None and not denial.named:
+        # With no old core in play, this can only be about the draft itself.
+        chances["withdraw"] += chances.pop("retire")
+    return chances
 
 
-def by_draft(text: str, notes: Sequence[str], critique: str) -> dict[str, float]:
-    """How much likelier each repair is, given what the draft could be faulted for."""
-    drafted, sourced, said = content_terms(text), content_terms(" ".join(notes)), content_terms(critique)
-    missing, invented = sourced - drafted - diary.WORDS, drafted - sourced
-    stated = content_terms(" ".join(check.literals(critique))) - drafted
-    unfounded = content_terms(" ".join(check.literals(text))) - sourced
-    parts = len(sentences.clauses(text))
-    return {
-        "split": 6.0 if _takes_up_each_part(text, critique) else 1.5 if parts > 1 or len(notes) > 1 else 0.1,
-        "add": 4.0 if missing & said else 1.5 if missing or stated else 0.1,
-        "remove": 3.0 if unfounded and not missing else 1.3 if parts > 1 else 0.4,
-        "correct": 4.0 if unfounded and missing else 1.5 if invented or stated else 0.3,
-        "shorten": 2.0 if len(text) > 140 else 1.0 if len(text) > 70 else 0.15,
-        "to_verbatim": 1.5 if missing else 0.7,
-    }
+def _best(chances: dict[str, float], group: tuple[str, ...]) -> Reading:
+    own = {repair: chances.get(repair, 0.0) for repair in group}
+    return Reading(max(own, key=lambda repair: own[repair]), min(1.0, sum(own.values())))
+
+
+def _likeliest(chances: dict[str, float]) -> Reading:
+    return max((_best(chances, group) for group in _GROUPS), key=lambda reading: reading.chance)
+
+
+def main(denial: Denial) -> Reading | None:
+    chances = _chances(denial, denial.critique)
+    reading = _likeliest(chances)
+    if denial.named_others and reading.chance < _SURELY_ASKED_TOO:
+        return Reading(_best(chances, AIMING).repair, max(_SURE, _best(chances, AIMING).chance))
+    return reading if reading.chance >= _CLEAR.get(reading.repair, _SURE) else None
+
+
+def also(denial: Denial, first: Reading) -> Reading | None:
+    """A critique of several sentences may ask for other words, and for another kind or target too."""
+    parts = sentences(denial.critique)
+    for part in parts if len(parts) > 1 else ():
+        reading = _likeliest(_chances(denial, part.strip()))
+        is_other_sort = (reading.repair in WORDING) != (first.repair in WORDING)
+        if is_other_sort and reading.chance >= _SURELY_ASKED_TOO and reading.repair not in (*_CLEAR, "split"):
+            return reading
+    return None

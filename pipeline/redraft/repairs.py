@@ -1,167 +1,179 @@
-"""Each repair, carried out. One that cannot be gives None, and the next likeliest is tried."""
+"""Each repair, carried out. One that cannot be raises BadReply."""
 
+from contextlib import suppress
 from dataclasses import replace
 
-from ...base.text.terms import content_terms, equivalent, overlap
-from ...memory.records import STATED, Core, Kind, Proposal, cores, drafts
+from ...base.errors import BadReply
+from ...base.text.diffs import phrases_only_in
+from ...base.text.literals import absent
+from ...base.text.terms import content_terms, equivalent, overlap, share
+from ...memory.records import STATED, Core, Kind, Proposal, Source, drafts
 from ...memory.store import ids
-from ..night import Claim, order_of
-from ..sleep import check, word
-from ..sleep.compose import difference
-from ..sleep.word import Worded
-from . import demands, divide, nearby, rewrite, targets
+from ..sleep import relate, revise
+from ..sleep.distil import distil
+from ..sleep.facts import Claim, Worded
+from ..sleep.rationale import difference
+from . import targets
 from .denial import Denial
+from .reading import AIMING, WORDING
+from .rewrite import rewrite
+
+_SURE_OF_KIND = 0.9
 
 
 def _next(denial: Denial, kind: Kind, worded: Worded, target: Core | None, why: str) -> Proposal:
     operation = denial.operation
     same_target = kind == operation.kind and operation.target_id == (target and target.id)
+    replaces = target.content if target and kind == "supersede" else ""
+    is_carried = share(content_terms(worded.text) & content_terms(replaces), content_terms(" ".join(denial.notes))) < 1
     return drafts.as_proposal(
         operation,
         kind=kind,
         content=worded.text,
         worded_by=worded.by,
         warnings=worded.warnings,
+        dropped=tuple(phrases_only_in(replaces, worded.text)),
         restated=None,
         target_ids=(target.id,) if target else (),
         sources=tuple(source for source in operation.sources if same_target or source.value >= STATED),
         rationale=why,
+        extra=operation.extra | {"carried": is_carried},
     )
+
+
+def _distilled(denial: Denial, claim: Claim) -> Worded:
+    read = replace(claim, reading=relate.kind(denial.night, claim.quote, denial.quoted))
+    found = distil(denial.night, read)
+    return found[0].worded if len(found) == 1 else claim.worded
 
 
 def _statement(denial: Denial) -> Worded:
-    """The words for a change of kind: the denied ones, unless they were an attach's mere evidence or unfounded."""
+    """The denied words, unless they hold what only the old target said, or were an attach's mere evidence."""
     operation = denial.operation
-    founded = not check.invention(
-        operation.content, [*denial.notes, *(each.critique for each in denial.earlier)], new_words=99
-    )
-    keep = not denial.claims or denial.earlier or (operation.kind != "attach" and founded)
-    return Worded(operation.content, operation.worded_by) if keep else word.statement(denial.night, denial.claims)
+    is_founded = not absent(operation.content, " ".join([*denial.notes, *(each.critique for each in denial.earlier)]))
+    if not denial.claims or (is_founded and (denial.earlier or operation.kind != "attach")):
+        return Worded(operation.content, operation.worded_by)
+    return _distilled(denial, denial.claims[-1])
 
 
-def _as_claim(denial: Denial) -> Claim | None:
-    return Claim(denial.claims[-1].entry, word.lead_of(denial.claims).text) if denial.claims else None
-
-
-def _aimed(denial: Denial, repair: str) -> Proposal | None:
-    operation, claim = denial.operation, _as_claim(denial)
-    excluded = targets.faulted(denial) - {core.id for core in denial.named.values()}
-    chosen = claim and targets.choose(
-        denial, claim, excluded | set(operation.target_ids if repair == "retarget" else ())
-    )
-    if not chosen:
-        return None
-    core, finding = chosen
-    kind: Kind = "attach" if repair == "to_attach" else "supersede"
-    if repair == "retarget":
-        by_judge: Kind = "attach" if finding.chances["same"] > finding.chances["changed"] else "supersede"
-        kind = (
-            operation.kind
-            if (operation.target_id and finding.chances[finding.answer] < 0.9)
-            or (finding.answer == "different" and operation.target_id)
-            else by_judge
-        )
-    if kind == "attach":
-        evidence = Worded(operation.content, operation.worded_by)
-        return _next(denial, kind, evidence, core, f"It is now evidence for core {ids.short(core.id)}.")
-    worded = _statement(denial)
-    return _next(
-        denial,
-        kind,
-        worded,
-        core,
-        f"It now supersedes core {ids.short(core.id)}: {difference(core.content, worded.text)}.",
-    )
-
-
-def _verbatim(denial: Denial) -> Proposal | None:
+def _aimed(denial: Denial, repair: str) -> Proposal:
+    operation = denial.operation
     if not denial.claims:
-        return None
-    asked = content_terms(denial.critique)
-    entry = max(
-        (c.entry for c in denial.claims),
-        key=lambda e: (e.verbatim, len(asked & content_terms(e.content)), overlap(e.content, denial.text)),
-    )
-    return _next(
-        denial,
-        "verbatim",
-        Worded(entry.content, "copy"),
-        None,
-        f"It now copies entry {ids.short(entry.id)} word for word.",
-    )
-
-
-def _split(denial: Denial) -> list[Proposal] | None:
-    night, operation, groups = denial.night, denial.operation, divide.divide(denial)
-    if len(groups) < 2:
-        return None
-    aims: dict[int, tuple[Kind, Core]] = {}
-    for core in cores.by_ids(night.ledger, operation.target_ids):
-        fits = [nearby.compared(night, group[0], core) for group in groups]
-        aims[max(range(len(groups)), key=lambda i: fits[i][0] - fits[i][1].chances["different"])] = (
-            operation.kind,
-            core,
+        raise BadReply("It cites no entry to aim elsewhere.")
+    is_elsewhere = repair in ("retarget", f"to_{operation.kind}")
+    excluded = targets.faulted(denial) - {core.id for core in denial.named.values()}
+    claim = replace(denial.claims[-1], worded=_statement(denial))
+    found = targets.choose(denial, claim, excluded | set(operation.target_ids if is_elsewhere else ()))
+    if found is None or found.fact.core is None:
+        raise BadReply("No other core fits it.")
+    core, name = found.fact.core, ids.short(found.fact.core.id)
+    attaches = repair in ("to_attach", "merge")
+    if repair == "retarget":
+        is_sure = max(found.chance("same"), found.chance("changed")) >= _SURE_OF_KIND or not operation.target_id
+        attaches = found.chance("same") > found.chance("changed") if is_sure else operation.kind == "attach"
+    if not attaches:
+        worded = claim.worded
+        with suppress(BadReply):
+            worded = revise.changed(denial.night, claim, found.fact, found.finding)
+        return _next(
+            denial, "supersede", worded, core, f"It now supersedes core {name}. {difference(core.content, worded.text)}"
         )
+    proposal = _next(denial, "attach", claim.worded, core, f"It is now evidence for core {name}.")
+    if repair != "merge" and not absent(claim.text, core.content):
+        return proposal
+    try:
+        merged = revise.extended(denial.night, claim, found.fact).text
+    except BadReply:
+        if repair == "merge":
+            raise
+        return replace(proposal, dropped=tuple(absent(claim.text, core.content)))
+    return replace(proposal, restated=merged, rationale=f"{proposal.rationale} {difference(core.content, merged)}")
+
+
+def _verbatim(denial: Denial) -> Proposal:
+    if not denial.claims:
+        raise BadReply("It cites no entry to copy.")
+    cited = [claim.entry for claim in denial.claims]
+    entry = max(cited, key=lambda e: (e.verbatim, overlap(e.content, denial.critique), overlap(e.content, denial.text)))
+    why = f"It now copies entry {ids.short(entry.id)} word for word."
+    return _next(denial, "verbatim", Worded(entry.content, "copy"), None, why)
+
+
+def _retired(denial: Denial) -> Proposal:
+    core = next(iter(denial.named_others), denial.target)
+    if core is None:
+        raise BadReply("It names no core to retire.")
+    proposal = _next(denial, "retire", Worded(core.content, "copy"), core, f"It now retires core {ids.short(core.id)}.")
+    return replace(proposal, dropped=(core.content,))
+
+
+def _standing_alone(denial: Denial) -> list[Proposal]:
+    """Either the target is still true, or one of the earlier values that were to go into history."""
+    history = [source for source in denial.operation.sources if source.value > STATED]
+    meant = max(history, key=lambda source: targets.pointed_at(denial, source.quote), default=None)
+    target = denial.target
+    if meant is None or (
+        target and targets.pointed_at(denial, target.content) >= targets.pointed_at(denial, meant.quote)
+    ):
+        return [_next(denial, "new_core", _statement(denial), None, "It now stands alone, and changes no core.")]
+    kept = tuple(source for source in denial.operation.sources if source.value != meant.value)
+    freed = tuple(Source(source.entry_id, source.quote) for source in history if source.value == meant.value)
+    alone = _next(denial, "new_core", Worded(meant.quote), None, "It was to go into history, and now stays true.")
+    rest = drafts.as_proposal(denial.operation, sources=kept, rationale="It is as it was, less one line of history.")
+    return [rest, replace(alone, sources=freed)]
+
+
+def _split(denial: Denial, statements: list[Worded]) -> list[Proposal]:
+    """The likest statement keeps the target, and the judge places the others."""
+    operation, target = denial.operation, denial.target
+    keeper = max(
+        statements, key=lambda each: relate.likeness(denial.night, each.text, target.content if target else "")
+    )
     proposals = []
-    for number, group in enumerate(groups):
-        taken = targets.faulted(denial) | {core.id for _, core in aims.values()}
-        found = None if number in aims else nearby.placed(night, operation, group[0], taken)
-        if (
-            found
-            and isinstance(found.node, Core)
-            and (found.relation == "same" or group[-1].order >= order_of(found.node))
-        ):
-            aims[number] = ("attach" if found.relation == "same" else "supersede", found.node)
-        kind: Kind = aims[number][0] if number in aims else "new_core"
-        target = aims[number][1] if number in aims else None
-        worded = Worded(word.own_words(group[0])) if kind == "attach" else word.statement(night, group)
-        proposal = _next(denial, kind, worded, target, f"It is fact {number + 1} of the {len(groups)} in its sources.")
-        history = [s for s in proposal.sources if s.value != STATED] if number == min(aims, default=0) else []
-        proposals.append(replace(proposal, sources=(*(claim.source() for claim in group), *history)))
+    for number, worded in enumerate(statements, start=1):
+        why = f"It is fact {number} of the {len(statements)} in its sources."
+        if target and worded is keeper:
+            proposal = _next(denial, operation.kind, worded, target, why)
+        else:
+            proposal = _next(denial, "new_core", worded, None, why)
+        closest = max((overlap(source.quote, worded.text) for source in proposal.sources), default=0)
+        own = [s for s in proposal.sources if s.value == STATED and overlap(s.quote, worded.text) >= closest / 2]
+        history = [s for s in proposal.sources if s.value != STATED and worded is keeper]
+        proposals.append(replace(proposal, sources=(*own, *history)))
     return proposals
 
 
-def _reworded(denial: Denial, repair: str) -> Proposal | None:
-    operation, worded = denial.operation, rewrite.rewrite(denial, repair, rewrite.all_demands(denial, repair))
-    target = next(iter(cores.by_ids(denial.night.ledger, operation.target_ids)), None)
+def _reworded(denial: Denial, repair: str) -> list[Proposal]:
+    operation, target = denial.operation, denial.target
+    worded, *more = rewrite(denial, repair)
+    if more and not operation.restated:
+        return _split(denial, [worded, *more])
+    text = " ".join(each.text for each in (worded, *more))
+    why = f"It is reworded. {difference(denial.text, text)}"
     if operation.restated and target:
-        proposal = _next(
-            denial, "attach", Worded(operation.content, operation.worded_by), target, "The core keeps its words."
-        )
-        changes = worded and not equivalent(worded.text, target.content)
-        return (
-            replace(proposal, restated=worded.text, rationale="The rewording is new.")
-            if worded and changes
-            else proposal
-        )
-    if worded is None:
-        return None
-    change = difference(denial.text, worded.text).replace("the core", "the denied statement")
-    kind: Kind = "new_core" if operation.kind == "verbatim" else operation.kind
-    return _next(denial, kind, worded, target, f"It is reworded: {change}.")
+        proposal = _next(denial, "attach", Worded(operation.content, operation.worded_by), target, why)
+        return [replace(proposal, restated=None if equivalent(text, target.content) else text)]
+    return [_next(denial, "new_core" if operation.kind == "verbatim" else operation.kind, worded, target, why)]
 
 
-def _with_wording_repairs(denial: Denial, proposal: Proposal) -> Proposal:
-    """A critique may ask for another kind or target, and for other words too."""
-    asked = [repair for repair, _ in denial.further_repairs if repair in demands.WORDING_REPAIRS[:-1]]
-    if asked and proposal.kind in ("new_core", "supersede"):
-        demand = rewrite.all_demands(denial, "reword")
-        if demand.shortfall(proposal.content) and (worded := rewrite.rewrite(denial, asked[0], demand)):
-            return replace(proposal, content=worded.text, worded_by=worded.by)
-    return proposal
-
-
-def carry_out(denial: Denial, repair: str) -> list[Proposal] | None:
+def carry_out(denial: Denial, repair: str) -> list[Proposal]:
     """An empty list is a withdrawal."""
+    if repair in WORDING:
+        return _reworded(denial, repair)
+    if repair in AIMING:
+        return [_aimed(denial, repair)]
+    if repair == "to_new_core":
+        return _standing_alone(denial)
     if repair == "withdraw":
         return []
-    if repair == "split":
-        return _split(denial)
-    if repair in demands.WORDING_REPAIRS:
-        proposal = _reworded(denial, repair)
-        return [proposal] if proposal else None
-    if repair == "to_new_core":
-        proposal = _next(denial, "new_core", _statement(denial), None, "It now stands alone, and changes no core.")
-    else:
-        proposal = _verbatim(denial) if repair == "to_verbatim" else _aimed(denial, repair)
-    return [_with_wording_repairs(denial, proposal)] if proposal else None
+    return [_verbatim(denial) if repair == "to_verbatim" else _retired(denial)]
+
+
+def carry_out_both(denial: Denial, wording: str, other: str) -> list[Proposal]:
+    """Another kind or target, with the new words if there are any."""
+    proposals = carry_out(denial, other)
+    if len(proposals) == 1 and proposals[0].kind in ("new_core", "supersede"):
+        with suppress(BadReply):
+            text = " ".join(worded.text for worded in rewrite(denial, wording))
+            return [replace(proposals[0], content=text)]
+    return proposals

@@ -1,123 +1,130 @@
-"""New words for a denied operation: the sound candidate that best meets every critique in the chain."""
+"""New words for a denied operation. Raises BadReply rather than give any that are worse."""
 
-import math
 import re
+from itertools import pairwise
 
-from ...base.text.terms import content_terms, equivalent, share
-from ..sleep import check, diary, word
-from ..sleep.word import BY_MODEL, OWN_WORDS, Worded
-from . import demands, edits
-from .demands import Demand
+from ...base.errors import BadReply
+from ...base.text.literals import absent, holds
+from ...base.text.terms import content_terms, equivalent, overlap, share, words
+from ..sleep import check, relate
+from ..sleep.facts import BY_MODEL, Worded
+from . import reading
 from .denial import Denial
 
-EDITED = "edited"
-_FINALISTS = 8
-_NEW_WORDS = 2
-_WORDS_A_CHARACTER = 1 / 6.5
-# The reviewer's own sentence, as in: write "…".
-_DICTATION = re.compile(r"(?i)\b(?:say|read|write|use|try|be|to|with|like|about):? [\"“]([^\"”]{15,})[\"”]")
+_QUOTED = re.compile(r"""(?<!\w)(?:"([^"]+)"|“([^”]+)”|'(.+)')(?!\w)|: +(.+)$""")
+_LEAST_QUOTED_WORDS, _MOST_WORDS_AROUND = 3, 8
+_SAME_AS_QUOTED = 0.75
+_STANDS_ALONE = 0.6
+_STATES_SOMETHING = 0.15
+_MOST_NOTES = 2
+_LIMIT = re.compile(r"(\d{1,4}) (word|char)")
 
 
-def _by_model(denial: Denial, demand: Demand, notes: list[str]) -> str | None:
-    most = min(demand.most_words, demand.most_characters * _WORDS_A_CHARACTER)
-    reply = denial.asker.write(
-        "redraft",
-        word.Statement,
-        word.room_for(denial.text, *notes),
-        denial.quoted,
-        notes=notes,
-        draft=denial.text,
-        critiques=[each.critique for each in (*denial.earlier, denial)],
-        most_words=max(3, int(most)) if most < math.inf else None,
-    )
-    return None if isinstance(reply, str) else reply.fact.strip()
+def _quotations(denial: Denial) -> list[str]:
+    """The spans of the critique that could be a whole statement which the draft lacks."""
+    found = []
+    for match in _QUOTED.finditer(denial.operation.critique or ""):
+        text = next(filter(None, match.groups())).strip()
+        inner = _QUOTED.fullmatch(text)
+        text = next(filter(None, inner.groups())) if inner else text
+        if len(words(text)) >= _LEAST_QUOTED_WORDS and text.rstrip(".") not in denial.text:
+            found.append(text)
+    return found
 
 
-def _merit(denial: Denial, repair: str, demand: Demand, text: str) -> float:
-    """How well the text keeps the fact while doing as asked, judged from its terms."""
-    terms, sourced = content_terms(text), content_terms(" ".join(denial.notes))
-    drafted = content_terms(denial.text) - demand.unwanted - diary.WORDS
-    facts = content_terms(" ".join(check.literals(denial.text))) & sourced - demand.unwanted
-    kept, literal = share(drafted & sourced, terms), share(facts, terms)
-    unfounded = len(terms - sourced - demand.wanted - content_terms(denial.critique)) / max(1, len(terms))
-    breadth = share(sourced - demand.unwanted - diary.WORDS, terms)
-    length = len(text) / len(denial.text)
-    by_repair = {
-        "add": 1.5 * breadth - 0.15 * length,
-        "correct": (0.2 if demand.swaps else 1.5) * breadth - 0.3 * abs(length - 1),
-        "shorten": literal - 1.2 * length,
-    }
-    return -6 * demand.shortfall(text) + 2 * kept + 1.5 * literal - 2 * unfounded + by_repair.get(repair, -0.2 * length)
+def _dictated(denial: Denial, repair: str, written: str) -> str | None:
+    """Replacement text is the reviewer's own, so code copies it."""
+    for text in _quotations(denial):
+        if overlap(text, written) >= _SAME_AS_QUOTED and not absent(written, text):
+            return text
+        is_all_it_says = len(words(denial.critique)) - len(words(text)) <= _MOST_WORDS_AROUND
+        is_in_quotes = f": {text}" not in (denial.operation.critique or "")
+        if is_all_it_says and (repair == "reword" or (is_in_quotes and repair in ("correct", "shorten"))):
+            found = relate.kind(denial.night, text, denial.quoted)
+            if found.chances["lasting"] * found.share("clean") >= _STANDS_ALONE:
+                return text
+    return None
 
 
-def _soundness(denial: Denial, texts: list[str], premise: str) -> list[float]:
-    """Whether each text stands as a lasting statement and follows from the premise, from 0 to 2."""
-    if denial.asker.opinion is None:
-        return [0.0] * len(texts)
-    lasting = denial.asker.opine("lasting", [((text,), denial.quoted) for text in texts])
-    entailed = denial.asker.opine("entailment", [((premise, text), denial.quoted) for text in texts])
-    return [math.exp(a[0]) + math.exp(b[0]) for a, b in zip(lasting, entailed, strict=True)]
+def _removed_earlier(denial: Denial) -> frozenset[str]:
+    """The terms that an earlier critique had taken out, unless this one asks for them back."""
+    gone: set[str] = set()
+    for before, after in pairwise([*denial.earlier, denial]):
+        asked = reading.main(before)
+        if asked and asked.repair in ("remove", "correct"):
+            gone |= content_terms(before.text) - content_terms(after.text)
+    return frozenset(gone - content_terms(denial.critique) - content_terms(denial.text))
 
 
-def rewrite(denial: Denial, repair: str, demand: Demand) -> Worded | None:
-    """None if nothing is better than what was denied."""
-    whole = [
-        claim.entry.content
-        for claim in denial.claims
-        if content_terms(claim.entry.content) & demand.wanted - content_terms(" ".join(denial.notes))
-    ]
-    notes = [*denial.notes, *whole]
-    made = dict.fromkeys(edits.candidates(denial.text, notes, denial.critique, demand), EDITED)
-    made |= dict.fromkeys(notes, OWN_WORDS)
-    allowed = [*notes, *(each.critique for each in (*denial.earlier, denial))]
-    dictated = [
-        text
-        for text in _DICTATION.findall(denial.critique)
-        if text not in denial.text
-        and share(content_terms(text), content_terms(" ".join([*allowed[:-1], denial.text]))) >= 0.5
-    ]
-    if dictated and len(content_terms(dictated[-1])) >= 0.5 * len(content_terms(denial.text)) and repair != "add":
-        return Worded(dictated[-1], "reviewer")
-    written = denial.night.uses("wording") and _by_model(denial, demand, notes[-3:])
-    if written and not check.invention(written, allowed, new_words=_NEW_WORDS):
-        made[written] = BY_MODEL
-    denied = [each.text for each in (*denial.earlier, denial)]
-    merits = {
-        text: _merit(denial, repair, demand, text) + 0.15 * (by == BY_MODEL)
-        for text, by in made.items()
-        if len(content_terms(text)) >= 2 and not any(equivalent(text, old) for old in denied)
-    }
-    # Where the critique gave nothing to check, cutting words out would only be a change for its own sake.
-    checkable = demand.shortfall(denial.text) > 0
-    merits = {
-        text: merit
-        for text, merit in merits.items()
+def _keeps_the_rest(denial: Denial, repair: str, text: str) -> None:
+    """What the critique did not ask to change stays."""
+    lost = absent(denial.text, text)
+    if repair != "add":
+        lost = [literal for literal in lost if not holds(denial.critique, literal)]
+    allowed = {"add": 0, "split": 0, "correct": len(absent(text, denial.text)) + 1}.get(repair, len(lost))
+    if len(lost) > allowed:
+        raise check.Dropped(lost)
+    if not content_terms(text) & content_terms(denial.text):
+        raise BadReply("It is about something else.")
+
+
+def _does_as_asked(denial: Denial, repair: str, text: str) -> None:
+    if any(equivalent(text, each.text) for each in (*denial.earlier, denial)):
+        supplied = absent(denial.critique, denial.text) or absent(" ".join(denial.notes), denial.text)
+        raise check.Dropped(supplied) if supplied and repair in ("add", "correct") else BadReply("It changes nothing.")
+    if repair == "shorten" and len(text) >= len(denial.text):
+        raise BadReply("It is no shorter.")
+    limit = _LIMIT.search(denial.critique) if repair == "shorten" else None
+    if limit and (len(text.split()) if limit[2] == "word" else len(text)) > int(limit[1]):
+        raise BadReply("It is still too long.")
+    if content_terms(text) & _removed_earlier(denial):
+        raise BadReply("It brings back what an earlier critique removed.")
+
+
+def _is_sound(denial: Denial, repair: str, statements: list[str], sources: list[str]) -> None:
+    if repair == "split" and len(statements) == 1:
+        raise BadReply("It is still one statement.")
+    for statement in statements:
+        check.invents_nothing(statement, sources)
+        is_the_critique = share(content_terms(statement), content_terms(" ".join([denial.text, *denial.notes]))) == 0
         if (
-            demand.shortfall(text) < demand.shortfall(denial.text)
-            if checkable
-            else made[text] != EDITED and not demand.shortfall(text)
-        )
-    }
-    finalists = sorted(merits, key=lambda text: -merits[text])[:_FINALISTS]
-    premise = edits.swapped(" ".join(notes), demand.swaps) + (f" {denial.critique}" if repair == "add" else "")
-    soundness = dict(zip(finalists, _soundness(denial, finalists, premise), strict=True))
-    if denial.asker.opinion:
-        finalists = [
-            text
-            for text in finalists
-            if soundness[text] > (1.3 if made[text] == BY_MODEL else 0.5) or made[text] == OWN_WORDS
-        ]
-    best = max(finalists, key=lambda text: merits[text] + 1.5 * soundness[text], default=None)
-    if best is None:
-        return None
-    unmet = ("It does not do all that the critiques ask.",) if demand.shortfall(best) > 0.5 else ()
-    return Worded(best, made[best], unmet)
+            is_the_critique
+            or relate.kind(denial.night, statement, denial.quoted).chances["lasting"] < _STATES_SOMETHING
+        ):
+            raise BadReply("It does not read as a fact.")
+    _keeps_the_rest(denial, repair, " ".join(statements))
+    _does_as_asked(denial, repair, "\n".join(statements) if repair != "split" else statements[0])
 
 
-def all_demands(denial: Denial, repair: str) -> Demand:
-    """The chain's earlier demands, then those of the latest critique."""
-    total = demands.standing(denial)
-    for other, sentence in denial.further_repairs:
-        if other != repair:
-            total |= demands.demand(denial, other, sentence)
-    return total | demands.demand(denial, repair, denial.critique)
+def _attempt(denial: Denial, repair: str, fault: BadReply | None) -> list[Worded]:
+    asker, core = denial.night.asker, denial.target and denial.target.content
+    critiques = [each.critique for each in (*denial.earlier, denial)]
+    sources = [denial.text, *denial.notes, *critiques, core or ""]
+    keep = fault.lost[:3] if isinstance(fault, check.Dropped) else []
+    if fault and not keep and repair == "split":
+        written = asker.statements("word", sources, denial.quoted, notes=[denial.text], keep=[], fault=None)
+    elif fault and not keep and repair == "shorten":
+        written = asker.statements("shorten", sources, denial.quoted, fact=denial.text)
+    else:
+        # Without the notes, a second try has less to stray to.
+        notes = [denial.text] if fault and not keep else denial.notes[-_MOST_NOTES:]
+        shown = {"notes": notes, "core": core, "draft": denial.text, "critiques": critiques}
+        written = asker.statements("redraft", sources, denial.quoted, **shown, most_words=None, keep=keep)
+    dictated = _dictated(denial, repair, " ".join(written))
+    if dictated:
+        return [Worded(dictated, "reviewer")]
+    _is_sound(denial, repair, written, sources)
+    return [Worded(text, BY_MODEL) for text in written]
+
+
+def rewrite(denial: Denial, repair: str) -> list[Worded]:
+    """One statement, or several for a split."""
+    dictated = _dictated(denial, repair, "")
+    if dictated:
+        return [Worded(dictated, "reviewer")]
+    if not denial.night.uses("wording"):
+        raise BadReply("Wording is switched off.")
+    try:
+        return _attempt(denial, repair, None)
+    except BadReply as fault:
+        return _attempt(denial, repair, fault)

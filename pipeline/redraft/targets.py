@@ -1,58 +1,78 @@
 """Which core a redrafted operation should aim at."""
 
-import re
 from collections.abc import Collection
 
-from ...base.text import sentences
 from ...base.text.terms import content_terms, share
-from ...memory.records import Core, cores
-from ..ask.panel import Finding
-from ..night import Claim
+from ...memory.records import Core, Operation, cores
+from ..night import Night
+from ..sleep import judge, relate
+from ..sleep.facts import Claim, Fact, Value
+from ..sleep.judge import Comparison
+from . import reading
 from .denial import Denial
-from .nearby import compared, cores_near
 
-_NEGATIVE = re.compile(r"(?i)\b(?:not|no|nothing|wrong|leave|alone|fine|unrelated|still)\b|n't")
+_CANDIDATES = 4
+_LEAST_LIKENESS = 0.15
+# Beside the claim's own likeness to a core: the critique's pointing at it, the judge's view, and being the target.
+_POINTED_WEIGHT, _RELATED_WEIGHT, _TARGET_WEIGHT = 0.7, 0.6, 0.3
+
+
+def _near(night: Night, operation: Operation, texts: list[str]) -> list[Core]:
+    close = set()
+    for found in night.index.nearest(night.index.embedder.embed(texts), [("current", operation.scope)], _CANDIDATES):
+        close |= {core_id for core_id, likeness in found if likeness >= _LEAST_LIKENESS}
+    return [core for core in cores.by_ids(night.ledger, close) if core.paths == operation.paths]
+
+
+def compared(night: Night, claim: Claim, core: Core) -> Comparison:
+    return judge.compare(night, claim, Fact([Value.of(core)]))
+
+
+def placed(denial: Denial, claim: Claim, excluded: Collection[str]) -> Comparison | None:
+    """The core that the judge would attach this claim to, or supersede with it."""
+    options = [core for core in _near(denial.night, denial.operation, [claim.text]) if core.id not in excluded]
+    related = [
+        each for each in (compared(denial.night, claim, core) for core in options) if each.relation != "different"
+    ]
+    return max(related, key=lambda each: each.chance(each.relation), default=None)
 
 
 def faulted(denial: Denial) -> set[str]:
     """Targets that the chain's earlier critiques turned down."""
-    turned_down = [each for each in denial.earlier if each.repairs[0] in ("retarget", "to_new_core")]
-    return {core_id for each in turned_down for core_id in each.operation.target_ids}
+    found: set[str] = set()
+    for each in denial.earlier:
+        asked = reading.main(each)
+        if asked and asked.repair in ("retarget", "to_new_core"):
+            found.update(each.operation.target_ids)
+    return found
 
 
-def choose(denial: Denial, claim: Claim, excluded: Collection[str]) -> tuple[Core, Finding] | None:
+def pointed_at(denial: Denial, text: str) -> float:
+    """How much the critique speaks of this text."""
+    return relate.likeness(denial.night, denial.critique, text) + share(
+        content_terms(text), content_terms(denial.critique)
+    )
+
+
+def choose(denial: Denial, claim: Claim, excluded: Collection[str]) -> Comparison | None:
     """The core that the critique names, else the one that the claim and the critique point to together."""
     night, operation = denial.night, denial.operation
 
-    def usable(core: Core) -> bool:
-        return (core.status, core.flagged, core.scope) == ("current", None, operation.scope) and core.id not in excluded
-
-    parts = sentences.clauses(operation.critique or "")
-    named = [core for token, core in denial.named.items() if usable(core)]
-    favoured = [
-        core
-        for token, core in denial.named.items()
-        if usable(core) and any(token in p and not _NEGATIVE.search(p) for p in parts)
-    ]
-    own = [core for core in cores.by_ids(night.ledger, operation.target_ids) if usable(core)]
-    options = (
-        favoured
-        or named
-        or [
-            core
-            for core in {c.id: c for c in own + cores_near(night, operation, [claim.text, denial.critique])}.values()
-            if usable(core)
+    def usable(found: Collection[Core]) -> list[Core]:
+        current = [
+            core for core in found if (core.status, core.flagged, core.scope) == ("current", None, operation.scope)
         ]
-    )
-    said = (
-        " ".join(part for part in sentences.clauses(denial.critique) if not _NEGATIVE.search(part)) or denial.critique
-    )
-    scored = []
-    for core in options:
-        likeness, finding = compared(night, claim, core)
-        described, theirs = night.index.embedder.embed([said, core.content])
-        pointed = float(described @ theirs) + share(content_terms(core.content), content_terms(said))
-        scored.append(
-            (likeness + 0.7 * pointed + 0.6 * (1 - finding.chances["different"]) + 0.3 * (core in own), core, finding)
+        return [core for core in current if core.id not in excluded]
+
+    def merit(comparison: Comparison) -> float:
+        return (
+            relate.likeness(night, claim.text, comparison.fact.text)
+            + _POINTED_WEIGHT * pointed_at(denial, comparison.fact.text)
+            + _RELATED_WEIGHT * (1 - comparison.chance("different"))
+            + _TARGET_WEIGHT * (comparison.fact.core == denial.target)
         )
-    return max(scored, key=lambda each: each[0])[1:] if scored else None
+
+    own = [denial.target] if denial.target else []
+    options = usable(denial.named_others) or usable(denial.named.values())
+    options = options or usable([*own, *_near(night, operation, [claim.text, denial.critique])])
+    return max((compared(night, claim, core) for core in options), key=merit, default=None)

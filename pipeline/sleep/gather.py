@@ -1,12 +1,12 @@
 """Stage 1: the entries that no open chain holds, and what is already waiting for review."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...memory.records import STATED, TARGET_STATED, UPKEEP, Brief, Entry, Operation, briefs, cores, drafts, entries
 from ...memory.records.scopes import GLOBAL
 from ...memory.store.ledger import Ledger
-from ..night import Claim, Fact, Node
+from .facts import Claim, Fact, Node, Value, Worded
 
 
 @dataclass(frozen=True)
@@ -21,10 +21,9 @@ class Batch:
 
 def gather(ledger: Ledger, *, require_brief: bool) -> list[Batch]:
     grouped = defaultdict(list)
-    waiting = f"status = 'short' AND flagged IS NULL AND outcome IS NOT 'declined' AND NOT {entries.HELD}"
-    for entry in entries.select(ledger, waiting):
+    for entry in entries.to_sleep_on(ledger):
         grouped[entry.scope, entry.paths].append(entry)
-    unused = briefs.select(ledger, "consumed_at IS NULL")
+    unused = briefs.unused(ledger)
     batches = [
         # A project's brief also speaks for what that day's work noted about the user or everywhere.
         Batch(scope, paths, found, [b for b in unused if b.scope in (scope, GLOBAL) or ":" not in scope])
@@ -40,8 +39,15 @@ def fact_of(ledger: Ledger, operation: Operation) -> Fact:
     for core in cores.by_ids(ledger, operation.target_ids):
         values[STATED if operation.kind == "attach" else TARGET_STATED].append(core)
     for source in operation.sources:
-        values[source.value].append(Claim(cited[source.entry_id], source.quote))
-    ordered = [values[value] for value in sorted(values, key=lambda value: (value == STATED, value))]
+        claim = replace(Claim.of(cited[source.entry_id], source.quote), ends_at=operation.ends_at)
+        values[source.value].append(claim)
+    marks = sorted(values, key=lambda mark: (mark == STATED, mark))
+    ordered = [Value(Value.of(values[mark][0]).worded, values[mark]) for mark in marks]
+    # Words that the writer, a critique or another author shaped outlive one more mention.
+    said = operation.restated if operation.kind == "attach" else operation.content
+    if said:
+        ordered[-1].worded = Worded(said, operation.worded_by, operation.warnings)
+        ordered[-1].carried = bool(operation.extra.get("carried"))
     return Fact(ordered, operation, sureness=operation.confidence or 1.0, signals=dict(operation.signals))
 
 

@@ -1,26 +1,33 @@
-"""Stage 2: the topic graph of tonight's claims and the cores near them."""
+"""Stage 3: the topic graph of tonight's claims and the cores near them."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
+from itertools import combinations
 
 import networkx as nx
 import numpy as np
 
-from ...base.text.terms import content_terms, identifiers, names
-from ...memory.records import cores
+from ...base.text.terms import content_terms, identifiers, names, numbers
+from ...memory.records import Core, cores
 from ...memory.search.by_terms import term_scores
 from ...memory.search.vectors import Vectors
-from ..night import Claim, Night, Node, record_of, text_of
+from ..night import Night
+from .facts import Claim, Node, record_of, text_of
 from .gather import Batch
 
 _NEIGHBOURS = 8
 _CORES_BY_MEANING, _CORES_BY_NAME = 5, 2
-_LEAST_EDGE = 0.25
+_LEAST_EDGE = 0.2
 _TOPIC_EDGE = 0.4
 _RARE = 6
 _ROWS_AT_ONCE = 512
 _WORD_WEIGHT, _NAME_WEIGHT, _TOPIC_WEIGHT = 0.25, 0.1, 0.06
+# A vague note is tied to its subject by an old value that it mentions, its topic, or having just been written.
+_NUMBER_WEIGHT_IF_VAGUE, _TOPIC_WEIGHT_IF_VAGUE, _TIME_WEIGHT_IF_VAGUE = 0.3, 0.2, 0.15
+_JUST_BEFORE = timedelta(minutes=30)
+_RECENT = 3
 
 
 def _named(text: str) -> frozenset[str]:
@@ -62,14 +69,30 @@ class TopicGraph:
         return [(self.nodes[p], edges[p]["weight"]) for p in sorted(edges, key=lambda p: (-edges[p]["weight"], p))]
 
 
+def named_core(night: Night, claim: Claim) -> Core | None:
+    """The core that the claim's author said it changes, or whichever has taken that one's place."""
+    is_standing = claim.entry.replaces_id and not claim.ends_at
+    line = cores.line_from(night.ledger, str(claim.entry.replaces_id)) if is_standing else []
+    return line[-1] if line and line[-1].status == "current" else None
+
+
+def _telling_terms(claim: Claim) -> frozenset[str]:
+    if claim.is_vague:
+        return _named(claim.quote) | numbers(claim.quote) | {claim.entry.topic or ""}
+    return _named(claim.quote)
+
+
 def _nearby_cores(night: Night, batch: Batch, claims: Sequence[Claim], vectors: Vectors) -> list[list[str]]:
     shelves = [("current", batch.scope)]
     nearest = night.index.nearest(vectors, shelves, _CORES_BY_MEANING, exact=night.index.is_small(shelves[0]))
     found = [[i for i, _ in near] for near in nearest]
     for claim, mine in zip(claims, found, strict=True):
-        if night.uses("graph") and len(mine) == _CORES_BY_MEANING and (named := _named(claim.text)):
-            scores = term_scores(night.ledger, " ".join(sorted(named)), shelves)
-            mine += sorted(scores, key=lambda i: -scores[i])[:_CORES_BY_NAME]
+        terms = " ".join(sorted(_telling_terms(claim)))
+        if night.uses("graph") and len(mine) == _CORES_BY_MEANING and terms:
+            scores = term_scores(night.ledger, terms, shelves)
+            mine += sorted(scores, key=lambda i: -scores[i])[: _CORES_BY_MEANING if claim.is_vague else _CORES_BY_NAME]
+        core = named_core(night, claim)
+        mine += [core.id] if core else []
     return found
 
 
@@ -85,9 +108,28 @@ def _likest(vectors: Vectors, count: int) -> Iterator[tuple[int, int]]:
 def _sharing_a_rare_term(nodes: Sequence[Node]) -> Iterator[tuple[int, int]]:
     holders = defaultdict(list)
     for place, node in enumerate(nodes):
-        for term in _named(text_of(node)) | {f"topic {topic}" for topic in _topics(node)}:
+        for term in _named(text_of(node)) | numbers(text_of(node)) | {f"topic {topic}" for topic in _topics(node)}:
             holders[term].append(place)
-    yield from ((a, b) for places in holders.values() if len(places) <= _RARE for a in places for b in places)
+    for places in holders.values():
+        if len(places) <= _RARE:
+            yield from combinations(places, 2)
+
+
+def _written_just_before(claims: Sequence[Claim]) -> Iterator[tuple[int, int]]:
+    for place, claim in enumerate(claims):
+        if claim.is_vague:
+            yield from ((place, earlier) for earlier in range(max(0, place - _RECENT), place))
+
+
+def _bonus_if_vague(node: Node, other: Node) -> float:
+    if not (isinstance(node, Claim) and node.is_vague):
+        return 0.0
+    since = node.entry.observed_at - record_of(other).observed_at
+    return (
+        _NUMBER_WEIGHT_IF_VAGUE * bool(numbers(node.quote) & numbers(text_of(other)))
+        + _TOPIC_WEIGHT_IF_VAGUE * bool(_topics(node) & (_topics(other) | content_terms(text_of(other))))
+        + _TIME_WEIGHT_IF_VAGUE * (timedelta() <= since <= _JUST_BEFORE)
+    )
 
 
 def _bonus(first: Node, second: Node) -> float:
@@ -96,6 +138,7 @@ def _bonus(first: Node, second: Node) -> float:
         _WORD_WEIGHT * len(a & b) / max(2, min(len(a), len(b)))
         + _NAME_WEIGHT * bool(_named(text_of(first)) & _named(text_of(second)))
         + _TOPIC_WEIGHT * bool(_topics(first) & _topics(second))
+        + max(_bonus_if_vague(first, second), _bonus_if_vague(second, first))
     )
 
 
@@ -109,6 +152,7 @@ def embed(night: Night, nodes: Sequence[Node]) -> Vectors:
     }
     missing = list({text_of(node): None for node in nodes if text_of(node) not in known})
     known.update(zip(missing, night.index.embedder.embed(missing), strict=True))
+    night.vectors.update(known)
     return np.array([known[text_of(node)] for node in nodes], np.float32)
 
 
@@ -124,7 +168,7 @@ def build(night: Night, batch: Batch, claims: Sequence[Claim], waiting: Sequence
     pairs = {(row, places[i]) for row, mine in enumerate(nearby) for i in mine if i in places}
     pairs.update(_likest(vectors, len(claims)))
     if night.uses("graph"):
-        pairs.update(_sharing_a_rare_term(nodes))
+        pairs.update(_sharing_a_rare_term(nodes), _written_just_before(claims))
     graph = nx.empty_graph(len(nodes))
     for a, b in sorted({(min(pair), max(pair)) for pair in pairs if pair[0] != pair[1]}):
         weight = float(vectors[a] @ vectors[b]) + (_bonus(nodes[a], nodes[b]) if night.uses("graph") else 0)

@@ -7,7 +7,8 @@ import numpy as np
 
 from ...base.text.terms import content_terms, share
 from ...memory.records import Brief
-from ..night import Claim, Night
+from ..night import Night
+from .facts import Claim
 from .graph import TopicGraph
 
 _MATCH = 0.45

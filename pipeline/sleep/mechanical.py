@@ -1,15 +1,24 @@
-"""The sleep without a model. It counts repeats, and never attaches or supersedes: those are judgements."""
+"""The sleep without a model. It counts repeats, and supersedes only where an entry's author said to."""
 
 from collections.abc import Sequence
 
 from ...base.text.terms import content_terms, identifiers, names, numbers
-from ...memory.records import Core
+from ...memory.records import Core, Entry
 from ...memory.review import rewording
 from ...memory.store import ids
-from ..night import Claim, Fact, Night, Node, text_of
-from .graph import TopicGraph
+from ..night import Night
+from . import triage
+from .facts import Claim, Fact, Node, Value, text_of
+from .graph import TopicGraph, named_core
 
 _BY_MEANING, _BY_WORDS = 0.72, 0.55
+
+
+def read(night: Night, entries: Sequence[Entry], bar: float) -> list[Claim]:
+    claims = [Claim.of(entry) for entry in entries]
+    for claim in claims:
+        triage.leave_if_scrap(claim)
+    return claims
 
 
 def _repeats(night: Night, graph: TopicGraph, claim: Claim, other: Node) -> bool:
@@ -42,7 +51,7 @@ def group(night: Night, graph: TopicGraph, claims: Sequence[Claim], known: Seque
     }
     touched: dict[Fact, None] = {}
     for claim in claims:
-        near = [] if claim.entry.verbatim else [node for node, _ in graph.neighbours(claim)]
+        near = [] if triage.is_vouched_for(claim) else [node for node, _ in graph.neighbours(claim)]
         repeated = [
             node
             for node in near
@@ -51,12 +60,21 @@ def group(night: Night, graph: TopicGraph, claims: Sequence[Claim], known: Seque
         if core := next((node for node in repeated if isinstance(node, Core)), None):
             claim.left = f"It repeats core {ids.short(core.id)}, and without a model nothing is attached."
             continue
-        fact = fact_of[id(repeated[0])] if repeated else Fact([[]])
-        fact.latest.append(claim)
+        fact = fact_of[id(repeated[0])] if repeated else Fact([Value(claim.worded, [])])
+        fact.latest.nodes.append(claim)
+        if len(claim.text) > len(fact.text) and not (fact.pending and fact.pending.attempt > 1):
+            fact.latest.worded = claim.worded
         fact_of[id(claim)], touched[fact] = fact, None
+        core = named_core(night, claim)
+        if core:
+            fact.values.insert(0, Value.of(core))
     kept, threshold = [], night.settings.mechanical_threshold
     for fact in touched:
-        if fact.pending or len(fact.claims) >= threshold or any(c.promoted_by or c.entry.verbatim for c in fact.claims):
+        if (
+            fact.pending
+            or len(fact.claims) >= threshold
+            or any(c.promoted_by or triage.is_vouched_for(c) for c in fact.claims)
+        ):
             kept.append(fact)
         else:
             for claim in fact.claims:

@@ -5,23 +5,22 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
 
 from filelock import FileLock, Timeout
 
-from ...base.errors import Busy, NightcapError, PromptTooLong
-from ...memory.records import Decision, Draft, Entry, Proposal, briefs, entries, intents, sleeps
+from ...base.errors import Busy, NightcapError
+from ...memory.records import Decision, Draft, briefs, entries, intents, sleeps
 from ...memory.review import acts
 from ...memory.store.ledger import Ledger
-from ..night import Fact, Night
+from ..night import Night
 from ..redraft.run import redraft
 from ..reports import SleepReport
-from . import gather, graph, judge, mechanical, split, triage
+from . import gather, graph, mechanical, triage
 from .compose import compose
+from .consolidate import consolidate
+from .facts import failing_alone
+from .read import read
 from .submit import Plan, submit
-
-_READ_AT_ONCE = 8
-_READING_SHARE = 0.3
 
 
 @contextmanager
@@ -41,43 +40,22 @@ def alone(ledger: Ledger, wait_seconds: float = 0) -> Iterator[None]:
         lock.release()
 
 
-def _affordable(night: Night, gathered: list[Entry]) -> list[Entry]:
-    """The oldest entries, as many as can be read in the first part of the time allowed."""
-    if night.panel is None or night.deadline == math.inf:
-        return gathered
-    for end in range(_READ_AT_ONCE, len(gathered), _READ_AT_ONCE):
-        triage.read_ahead(night.panel, split.split(night, gathered[end - _READ_AT_ONCE : end]))
-        if night.has_used(_READING_SHARE) and not all(entry.outcome for entry in gathered[:end]):
-            return gathered[:end]
-    return gathered
-
-
 def _plan(night: Night, batch: gather.Batch) -> Plan:
-    plan = Plan(split.split(night, _affordable(night, batch.entries)), batch.briefs)
+    read_entries, find_facts = (read, consolidate) if night.panel else (mechanical.read, mechanical.group)
+    plan = Plan(read_entries(night, batch.entries, triage.lowest_bar(batch.briefs)), batch.briefs)
     claims = [claim for claim in plan.claims if not claim.failed]
     if not claims:
         return plan
     with night.ledger.snapshot():
         known = gather.unreviewed_facts(night.ledger, batch)
-    topics = plan.graph = graph.build(night, batch, claims, [n for fact in known for v in fact.values for n in v])
+    waiting = [node for fact in known for value in fact.values for node in value.nodes]
+    topics = plan.graph = graph.build(night, batch, claims, waiting)
     triage.triage(night, topics, claims, batch.briefs)
-    lasting = [claim for claim in claims if not claim.left and not claim.failed]
-    facts = (judge.judge if night.panel else mechanical.group)(night, topics, lasting, known)
-    by_topic = sorted(facts, key=lambda fact: topics.topic(fact.claims[0]))
-    worded: dict[Fact, Proposal] = {}
-
-    hurried = replace(night, settings=replace(night.settings, switch_off=(*night.settings.switch_off, "wording")))
-
-    def word(fact: Fact) -> None:
-        try:
-            # Once time is up, what has been judged goes in with its entry's own words.
-            worded[fact] = compose(hurried if night.is_over else night, fact)
-        except PromptTooLong as error:
-            for claim in fact.claims:
-                claim.failed = str(error)
-
-    night.for_each("wording", word, by_topic)
-    plan.proposals = {fact: worded[fact] for fact in by_topic if fact in worded}
+    facts = find_facts(night, topics, [claim for claim in claims if not claim.left], known)
+    plan.withdrawn = [fact.pending for fact in facts if fact.pending and not fact.claims]
+    for fact in sorted((fact for fact in facts if fact.claims), key=lambda fact: topics.topic(fact.claims[0])):
+        with failing_alone(fact.claims):
+            plan.proposals[fact] = compose(night, fact)
     return plan
 
 

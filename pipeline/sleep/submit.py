@@ -1,13 +1,27 @@
-"""Stage 7: tonight's operations go into the queue, and every gathered entry gets its outcome."""
+"""Stage 8: tonight's operations go into the queue, and every gathered entry gets its outcome."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ...base.errors import InvalidInput, NotFound, Refused
-from ...memory.records import Brief, Decision, Draft, Proposal, conflicts, cores, drafts, entries, sleeps
+from ...memory.records import (
+    Brief,
+    Decision,
+    Draft,
+    Operation,
+    Proposal,
+    briefs,
+    conflicts,
+    cores,
+    drafts,
+    entries,
+    sleeps,
+)
+from ...memory.review import verdicts
 from ...memory.store import ids
-from ..night import Claim, Fact, Night, record_of
+from ..night import Night
+from .facts import Claim, Fact, record_of
 from .graph import TopicGraph
 
 
@@ -19,6 +33,12 @@ class Plan:
     briefs: list[Brief]
     graph: TopicGraph | None = None
     proposals: dict[Fact, Proposal] = field(default_factory=dict)
+    withdrawn: list[Operation] = field(default_factory=list)
+    """Unreviewed operations whose entries were retracted."""
+
+
+def _is_pending(night: Night, operation: Operation) -> bool:
+    return any(each.status == "pending" for each in drafts.by_ids(night.ledger, [operation.id]))
 
 
 def _obstacle(night: Night, fact: Fact, proposal: Proposal) -> str | None:
@@ -36,7 +56,7 @@ def _obstacle(night: Night, fact: Fact, proposal: Proposal) -> str | None:
     marks = {claim.entry.id: (claim.entry.status, claim.entry.verbatim) for claim in fact.claims}
     if (
         (fact.core and cores.get(ledger, fact.core.id).version != fact.core.version)
-        or (fact.pending and not drafts.operations(ledger, "operations.id = ? AND status = 'pending'", fact.pending.id))
+        or (fact.pending and not _is_pending(night, fact.pending))
         or any(marks[entry.id] != (entry.status, entry.verbatim) for entry in fresh)
     ):
         return changed
@@ -48,8 +68,8 @@ def _queue(night: Night, proposals: dict[Fact, Proposal]) -> tuple[list[Draft], 
     groups: dict[tuple[str | None, int, bool], list[Fact]] = defaultdict(list)
     for fact in proposals:
         if fact.pending and fact.pending.attempt > 1:
-            chain_id = night.ledger.value("SELECT chain_id FROM drafts WHERE id = ?", fact.pending.draft_id)
-            groups[chain_id, fact.pending.attempt, fact.pending.terminal].append(fact)
+            chain = drafts.chain_of(night.ledger, fact.pending)
+            groups[chain, fact.pending.attempt, fact.pending.terminal].append(fact)
         else:
             groups[None, 1, night.settings.max_attempts == 1].append(fact)
     submitted = []
@@ -131,6 +151,9 @@ def submit(night: Night, plans: Sequence[Plan]) -> tuple[list[Draft], list[Decis
                         claim.failed = obstacle
                 else:
                     proposals[fact] = proposal
+            for operation in plan.withdrawn:
+                if _is_pending(night, operation):
+                    verdicts.close(ledger, operation, "withdrawn", "A later entry withdraws it.")
         _whole_entries_only(plans, proposals)
         submitted, operation_ids = _queue(night, proposals)
         for fact, operation_id in operation_ids.items():
@@ -149,5 +172,5 @@ def submit(night: Night, plans: Sequence[Plan]) -> tuple[list[Draft], list[Decis
         chain_id = submitted[-1].chain_id if submitted else night.sleep_id
         for brief in {brief.id: brief for plan in plans for brief in plan.briefs if not brief.chain_id}.values():
             if submitted or (not night.is_over and all(d.outcome != "failed" for d in decisions)):
-                ledger.update("briefs", brief.id, chain_id=chain_id)
+                briefs.set_chain(ledger, brief.id, chain_id)
     return submitted, decisions

@@ -1,23 +1,37 @@
-"""Stage 3: lasting, or passing chatter? What is left here stays in short-term and ages out."""
+"""Stage 4: lasting, or passing? What is left here stays in short-term and ages out."""
 
 import re
 from collections.abc import Sequence
 
-from ...base.errors import PromptTooLong
 from ...base.text.terms import content_terms, equivalent
 from ...memory.records import Brief
 from ...memory.store import ids
-from ..ask import panel
-from ..night import Claim, Night, judged_text_of, record_of, text_of
+from ..night import Night
 from . import hints
+from .facts import Claim, record_of, text_of
 from .graph import TopicGraph
 
 _LASTING = 0.5
-_LASTING_IF_REPEATED = 0.15
+_LASTING_IF_REPEATED = 0.3
 # A hint lowers the bar without waiving it, or every aside on its subject would be kept.
 _LASTING_IF_PROMOTED = 0.03
 _REPEAT = 0.75
 _SCRAP = re.compile(r"(?:#{1,6} |\$ |>>> |PS [^>]*> )[^\n]*")
+_READS_AS = {"guess": "a guess or a question", "plan": "a plan", "status": "passing chatter or today's status"}
+
+
+def lowest_bar(briefs: Sequence[Brief]) -> float:
+    return _LASTING_IF_PROMOTED if any(brief.promote_hints for brief in briefs) else _LASTING_IF_REPEATED
+
+
+def is_vouched_for(claim: Claim) -> bool:
+    """Its author said what it is for, so that need not be guessed."""
+    return bool(claim.entry.verbatim or claim.entry.replaces_id or claim.entry.ends_at)
+
+
+def leave_if_scrap(claim: Claim) -> None:
+    if not is_vouched_for(claim) and (_SCRAP.fullmatch(claim.quote) or not content_terms(claim.quote)):
+        claim.left = "It is a scrap (a heading, a shell line or filler) that states nothing."
 
 
 def _is_repeated(graph: TopicGraph, claim: Claim) -> bool:
@@ -31,50 +45,21 @@ def _is_repeated(graph: TopicGraph, claim: Claim) -> bool:
     )
 
 
-def read_ahead(judges: panel.Panel, claims: Sequence[Claim]) -> dict[Claim, panel.Query]:
-    """Ask the second opinion in one batch, which is faster. `decide` finds the answers on record."""
-    queries = {claim: panel.Query("lasting", (judged_text_of(claim),), (claim.entry.id,)) for claim in claims}
-    panel.opinions(judges.asker, list(queries.values()))
-    return queries
-
-
-def _weigh(night: Night, judges: panel.Panel, claims: Sequence[Claim]) -> None:
-    queries = read_ahead(judges, claims)
-
-    def weigh(claim: Claim) -> None:
-        try:
-            claim.lasting = claim.signals["lasting"] = judges.decide([queries[claim]])[0].chances["lasting"]
-        except PromptTooLong as error:
-            claim.failed = str(error)
-
-    if claims:
-        judges.weights()  # Any calibration happens once, before the work fans out.
-    night.for_each("triage", weigh, claims)
+def _bar(graph: TopicGraph, claim: Claim) -> float:
+    if claim.promoted_by:
+        return _LASTING_IF_PROMOTED
+    return _LASTING_IF_REPEATED if _is_repeated(graph, claim) else _LASTING
 
 
 def triage(night: Night, graph: TopicGraph, claims: Sequence[Claim], briefs: Sequence[Brief]) -> None:
-    """Sets `left` on the claims that go no further. A verbatim mark outranks everything."""
-    unmarked = [claim for claim in claims if not claim.entry.verbatim]
-    for claim, (promotes, brief_id) in hints.match(night, graph, unmarked, briefs).items():
+    """Sets `left` on the claims that go no further."""
+    doubted = [claim for claim in claims if not is_vouched_for(claim)]
+    for claim, (promotes, brief_id) in hints.match(night, graph, doubted, briefs).items():
         if promotes:
             claim.promoted_by = brief_id
         else:
             claim.left = f"It matches a noise hint of brief {ids.short(brief_id)}."
-    for claim in unmarked:
-        if _SCRAP.fullmatch(claim.text) or not content_terms(claim.text):
-            claim.left = "It is a scrap (a heading, a shell line or filler) that states nothing."
-    if night.panel is None:
-        return
-    undecided = [claim for claim in unmarked if not claim.left]
-    _weigh(night, night.panel, undecided)
-    bars = {
-        claim: _LASTING_IF_PROMOTED
-        if claim.promoted_by
-        else _LASTING_IF_REPEATED
-        if _is_repeated(graph, claim)
-        else _LASTING
-        for claim in undecided
-    }
-    for claim, bar in bars.items():
-        if claim.lasting < bar:
-            claim.left = f"It reads as passing chatter ({1 - claim.lasting:.0%} sure)."
+    passing = [claim for claim in doubted if not claim.left and claim.lasting < _bar(graph, claim)]
+    for claim in passing:
+        assert claim.reading is not None
+        claim.left = f"It reads as {_READS_AS[claim.reading.likeliest('chatter')]} ({1 - claim.lasting:.0%} sure)."

@@ -24,6 +24,8 @@ _THRESHOLDS = (0.0, 0.6, 0.75, 0.9, 0.97, 1.0)
 # Asking more often must buy at least this much log loss a case, as tokens are what a sleep costs.
 _WORTH_ASKING = 0.004
 _FOLDS = 5
+# Goes up when the signals change, so that weights saved for the old ones are not read.
+_SIGNALS = 2
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ def weights_file(asker: Asker) -> Path:
     """Weights belong to a chat model, a second opinion and the two templates that are voted on."""
     versions = "".join(asker.prompts.files[name].version for name in ("judge", "triage"))
     opinion = asker.opinion.fingerprint[:8] if asker.opinion else "none"
-    return cache_folder() / "calibration" / f"{asker.chat.fingerprint}-{opinion}-{versions}.json"
+    return cache_folder() / "calibration" / f"{asker.chat.fingerprint}-{opinion}-{versions}-{_SIGNALS}.json"
 
 
 def save(weights: Weights, path: Path) -> None:
@@ -74,7 +76,7 @@ def measure(asker: Asker, cases: Sequence[tuple[Query, str]], progress: Progress
     for question in QUESTIONS:
         mine = [case for case in cases if case[0].question == question]
         progress(f"second opinion on {question}", 0, len(mine))
-        opinions = panel.opinions(asker, [query for query, _ in mine])
+        opinions = [signals for signals, _ in panel.opinions(asker, [query for query, _ in mine])]
         votes = asker.each(lambda case: panel.vote(asker, case[0]), mine)
         for done, ((query, answer), opinion, vote) in enumerate(zip(mine, opinions, votes, strict=True), start=1):
             samples.append(Sample(question, query.plain_signals() | opinion | vote, answer))

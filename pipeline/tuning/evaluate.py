@@ -1,15 +1,32 @@
 """One score for a model and its prompts: on the bundled scenarios, or on the user's own verdicts."""
 
+from collections.abc import Callable, Mapping
+from typing import Any
+
 from ...base.errors import InvalidInput, Refused
 from ...base.progress import tracked
 from ...memory.records import drafts
 from ..night import Night
 from . import labelled, scoring
+from .fit import reliability
 from .replay import replay
 from .reports import Evaluation
-from .scenarios import Tally, play_critique, play_project
+from .scenarios import Tally, play_critique, play_project, play_statement
 
-MEASURES = {"scenarios": "memory F1", "critiques": "critiques obeyed", "verdicts": "agreement with your verdicts"}
+MEASURES = {
+    "scenarios": "memory F1",
+    "realistic": "memory F1",
+    "statements": "statements right",
+    "critiques": "critiques obeyed",
+    "verdicts": "agreement with your verdicts",
+}
+# For each, how a row is played, and the folder and part of the labelled set that it comes from.
+_SETS: dict[str, tuple[Callable[[Night, Mapping[str, Any], Tally], None], str, labelled.Part | None]] = {
+    "scenarios": (play_project, "projects", "test"),
+    "realistic": (play_project, "realistic", None),
+    "statements": (play_statement, "statements", None),
+    "critiques": (play_critique, "redrafts", None),
+}
 _JUDGED = "decided_by = 'reviewer' AND status IN ('approved', 'denied', 'rejected', 'withdrawn', 'undone')"
 
 
@@ -41,14 +58,11 @@ def evaluate(night: Night, on: str, first: int | None) -> Evaluation:
     if on == "verdicts":
         _play_verdicts(night, first, tally)
     else:
-        play, rows = (
-            (play_project, labelled.rows("projects", "test"))
-            if on == "scenarios"
-            else (play_critique, labelled.rows("redrafts"))
-        )
-        for row in tracked(rows[:first], on, night.progress):
+        play, folder, part = _SETS[on]
+        for row in tracked(labelled.rows(folder, part)[:first], on, night.progress):
             play(night, row, tally)
-    score, low, high = scoring.with_interval([grade == "right" for grade, _ in tally.grades], as_f1=on == "scenarios")
+    hits = [grade == "right" for grade, _ in tally.grades]
+    score, low, high = scoring.with_interval(hits, as_f1=MEASURES[on] == "memory F1")
     seconds = tally.counts.pop("milliseconds") / 1000
     return Evaluation(
         on=on,
@@ -60,4 +74,5 @@ def evaluate(night: Night, on: str, first: int | None) -> Evaluation:
         high=high,
         grades=tuple(tally.grades),
         counts={**tally.counts, "seconds": seconds},
+        reliability=reliability(tally.outcomes),
     )

@@ -97,15 +97,3 @@ def lasting_cases(part: Part) -> list[Case]:
     labels = [(note["content"], note["fact"]) for note in notes]
     labels += [(row["content"], row["lasting"]) for row in rows("notes", part)]
     return [Case((content,), "lasting" if lasting else "chatter") for content, lasting in labels]
-
-
-def piece_cases(part: Part) -> list[Case]:
-    return [
-        Case((" ".join(before["text"] for before in row["pieces"][max(0, i - 2) : i]), piece["text"]), piece["role"])
-        for row in rows("splits", part)
-        for i, piece in enumerate(row["pieces"])
-    ]
-
-
-def repair_cases(part: Part) -> list[Case]:
-    return [Case((row["critique"],), row["repair"]) for row in rows("critiques", part)]

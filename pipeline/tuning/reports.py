@@ -55,6 +55,8 @@ class Evaluation:
     """Each item's grade, with its text."""
     counts: dict[str, float]
     """Notes, seconds, tokens, questions answered and how the statements were worded."""
+    reliability: tuple[Band, ...] = ()
+    """How often a whole operation was right, by its confidence."""
 
 
 @dataclass(frozen=True, kw_only=True)

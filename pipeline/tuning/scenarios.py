@@ -9,7 +9,8 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from ...memory.records import Proposal, Source, cores, drafts, entries
+from ...base.times import now
+from ...memory.records import Operation, Proposal, Source, cores, drafts, entries
 from ...memory.records.entries import Note
 from ...memory.records.scopes import GLOBAL
 from ...memory.review import acts, verdicts
@@ -22,12 +23,15 @@ from ..sleep.run import sleep
 from . import scoring
 
 _FIRST_DAY = datetime(2026, 1, 5, 9, tzinfo=UTC)
+_MINUTES_APART = 20
 
 
 @dataclass
 class Tally:
     grades: list[tuple[str, str]] = field(default_factory=list)
     counts: Counter[str] = field(default_factory=Counter)
+    outcomes: list[tuple[float, bool]] = field(default_factory=list)
+    """Each operation's confidence, and whether it was right."""
 
 
 @contextmanager
@@ -44,20 +48,27 @@ def _account(tally: Tally, night: Night, started: float) -> None:
     tally.counts["milliseconds"] += round(1000 * (time.monotonic() - started))
 
 
+def _slept(night: Night) -> list[Operation]:
+    return [operation for draft in sleep(night).drafts for operation in draft.operations]
+
+
 def play_project(night: Night, project: Mapping[str, Any], tally: Tally) -> None:
     notes, started = {}, time.monotonic()
     with scratch(night) as trial:
         for day, written in enumerate(project["nights"]):
-            for minute, note in enumerate(written):
-                observed = _FIRST_DAY + timedelta(days=day, minutes=minute)
+            for number, note in enumerate(written):
+                observed = _FIRST_DAY + timedelta(days=day, minutes=_MINUTES_APART * number)
                 entry = Note(content=note["content"], topic=note["topic"], scope=GLOBAL, observed_at=observed)
                 notes[entries.add(trial.ledger, entry)] = note
-            for operation in (op for draft in sleep(trial).drafts for op in draft.operations):
+            for operation in _slept(trial):
+                target = next(iter(cores.by_ids(trial.ledger, operation.target_ids)), None)
+                if operation.confidence is not None:
+                    tally.outcomes.append((operation.confidence, scoring.is_right(operation, notes, target)))
                 verdicts.approve(trial.ledger, operation.id)
                 if operation.kind in ("new_core", "supersede"):
                     tally.counts[f"worded_by_{operation.worded_by.replace(' ', '_')}"] += 1
         _account(tally, trial, started)
-        tally.grades += scoring.grade(notes, cores.select(trial.ledger, "1"))
+        tally.grades += scoring.grade(notes, cores.in_scopes(trial.ledger, [GLOBAL], history=True))
         tally.counts.update(notes=len(notes), questions=len(project["questions"]))
         for question in project["questions"]:
             hits = hybrid.search(
@@ -66,6 +77,21 @@ def play_project(night: Night, project: Mapping[str, Any], tally: Tally) -> None
             tally.counts["answered_first"] += any(
                 scoring.mentions(hit.record.content, question["answer"]) for hit in hits
             )
+
+
+def play_statement(night: Night, case: Mapping[str, Any], tally: Tally) -> None:
+    started, written = time.monotonic(), now() - timedelta(days=case.get("days_ago", 0))
+    with scratch(night) as trial:
+        for text in case["cores"]:
+            acts.remember(trial.ledger, Note(content=text, scope=GLOBAL, observed_at=written - timedelta(days=1)))
+        for text in case["notes"]:
+            entries.add(trial.ledger, Note(content=text, scope=GLOBAL, observed_at=written))
+        for operation in _slept(trial):
+            verdicts.approve(trial.ledger, operation.id)
+        said = [core.content for core in cores.in_scopes(trial.ledger, [GLOBAL])]
+        grade = "right" if scoring.says_what_it_should(case, said) else f"wrong_{case['kind']}"
+        tally.grades.append((grade, f"{' + '.join(case['cores'] + case['notes'])} -> {' | '.join(said) or 'nothing'}"))
+        _account(tally, trial, started)
 
 
 def play_critique(night: Night, case: Mapping[str, Any], tally: Tally) -> None:

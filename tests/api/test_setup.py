@@ -26,6 +26,7 @@ def hub(script, monkeypatch):
 
     monkeypatch.setattr(setup, "pull_model", pull)
     monkeypatch.setattr(setup, "SECOND_OPINION", SimpleNamespace(is_installed=True))
+    script.opinion.usual["lasting"] = "messy"
     # Only the small preset needs no calibrating.
     script.chat.name = SMALL.name
     return state

@@ -212,6 +212,7 @@ def test_the_other_sources_of_a_pending_operation_are_drafted_again(home, propos
 
 
 def test_an_entry_forgotten_while_the_model_thinks_leaves_no_call_or_draft(home, script, monkeypatch):
+    script.opinion.usual["lasting"] = "messy"
     entry, write = home.add(SECRET), script.chat.write
 
     def forgetting_meanwhile(*arguments, **keywords):

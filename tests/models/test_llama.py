@@ -1,6 +1,5 @@
 """The real GGUF, and each fast path held against the plain one."""
 
-import json
 import sys
 from contextlib import closing
 
@@ -11,7 +10,6 @@ from nightcap.api import ModelError, Nightcap, loading
 from nightcap.base.errors import PromptTooLong
 from nightcap.base.settings import Settings
 from nightcap.models.hub.catalogue import SMALL
-from nightcap.pipeline.sleep.word import Statement
 from nightcap.prompts.loader import Prompts
 
 pytestmark = pytest.mark.real_model
@@ -25,8 +23,8 @@ def model():
 
 
 def worded(model, note, cached=True):
-    prompt = Prompts().render("word", notes=[note], fault=None)
-    return model.write(prompt.messages, Statement, 60, fixed=prompt.fixed * cached, likely=json.dumps({"fact": note}))
+    prompt = Prompts().render("word", notes=[note], fault=None, keep=[])
+    return model.write(prompt.messages, None, 60, fixed=prompt.fixed * cached, likely=note)
 
 
 def test_guessed_tokens_and_the_saved_prefix_give_the_plain_answers(model, monkeypatch):
@@ -36,7 +34,7 @@ def test_guessed_tokens_and_the_saved_prefix_give_the_plain_answers(model, monke
     monkeypatch.setattr("nightcap.models.chat.llama.decoder.LIKELY_TOKENS", 0)
     plain = [worded(model, note, cached=False) for note in NOTES]
     assert [reply.text for reply in fast] == [reply.text for reply in plain]
-    assert "03:00 UTC" in json.loads(fast[0].text)["fact"] and fast[0].tokens_read < plain[0].tokens_read / 5
+    assert "03:00 UTC" in fast[0].text and fast[0].tokens_read < plain[0].tokens_read / 5
 
 
 def test_a_control_token_in_a_note_stays_text(model):
@@ -62,4 +60,4 @@ def test_a_truncated_file_is_one_sentence_and_loses_nothing(tmp_path):
 def test_without_llama_cpp_the_sleep_names_the_install_command(home, monkeypatch):
     monkeypatch.setitem(sys.modules, "nightcap.models.chat.llama.decoder", None)
     with pytest.raises(ModelError, match=r"pip install.*--model none"):
-        slept(home, NOTES[1], model="small")
+        slept(home, "Ugh, lost an hour on this. Turns out that the export needs LANG=C. Moving on.", model="small")

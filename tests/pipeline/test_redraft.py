@@ -2,7 +2,6 @@ import pytest
 from days import contents, pending, slept
 
 from nightcap.api import Refused
-from nightcap.pipeline.redraft import edits
 
 SIXTY, FIVE = "The cache TTL is 60 seconds.", "The cache TTL is 300 seconds."
 
@@ -11,11 +10,12 @@ SIXTY, FIVE = "The cache TTL is 60 seconds.", "The cache TTL is 300 seconds."
 def redrafted(home, script):
     """Deny the pending operation, or a proposed one, with a critique that the second opinion reads as `repair`."""
 
-    def run(repair, critique, note=None, content=None, kind="new_core", target=None):
+    def run(repair, critique, note=None, content=None, kind="new_core", target=None, writes=()):
         if note:
             operation = {"kind": kind, "content": content or note, "source_ids": [home.add(note).id]}
             home.propose([operation | {"target_id": target and target.id}])
         script.opinion.tell("repair", {repair: 0.9999}, critique)
+        script.chat.replies = list(writes)
         home.deny(pending(home)[0].id, critique)
         home.redraft()
         return pending(home)
@@ -23,51 +23,87 @@ def redrafted(home, script):
     return run
 
 
+def test_a_value_that_the_critique_supplies_may_be_used(redrafted):
+    (operation,) = redrafted("correct", "It is 400.", "A quiz has 40 questions.", writes=["A quiz has 400 questions."])
+    assert (operation.content, operation.attempt, operation.terminal) == ("A quiz has 400 questions.", 2, False)
+    assert 'read as: correct (100% sure). It is reworded. It has "400" in place of "40".' in operation.rationale
+
+
 @pytest.mark.parametrize(
-    ("repair", "critique", "note", "denied", "expected"),
+    ("repair", "critique", "worse"),
     [
-        (
-            "add",
-            "Which environment?",
-            "On staging, tiles are wiped nightly.",
-            "Tiles are wiped nightly.",
-            "On staging, tiles are wiped nightly.",
-        ),
-        ("add", "Add that it needs Java 21.", "Builds use Gradle.", None, "Builds use Gradle. It needs Java 21."),
-        ("remove", "Drop the bit about Dana.", "Backups run hourly, as Dana insisted.", None, "Backups run hourly."),
-        ("remove", "No ticket numbers.", "Retries stop at five per PAY-12.", None, "Retries stop at five."),
-        (
-            "correct",
-            "Wrong port.",
-            "The gateway uses port 9464.",
-            "The gateway uses port 9446.",
-            "The gateway uses port 9464.",
-        ),
-        ("correct", "It is 400, not 40.", "A quiz has 40 questions.", None, "A quiz has 400 questions."),
-        (
-            "shorten",
-            "Under 40 characters.",
-            "Samples align to GRCh38, which is what everyone here expects.",
-            None,
-            "Samples align to GRCh38.",
-        ),
+        ("add", "Keep HTTP_TIMEOUT in it.", "The timeout is 30 s."),
+        ("add", "Name the service.", "The Billing timeout is 30 s, set by HTTP_TIMEOUT."),
+        ("shorten", "Too long.", "The timeout is 30 s, and it is set by HTTP_TIMEOUT."),
+        ("shorten", "At most 3 words.", "HTTP_TIMEOUT is 30 s."),
+        ("reword", "Meh.", "Kiosk logs go to Loki."),
+        ("split", "Two facts.", "HTTP_TIMEOUT sets the timeout to 30 s."),
     ],
 )
-def test_wording_repairs(redrafted, repair, critique, note, denied, expected):
-    (operation,) = redrafted(repair, critique, note, denied)
-    assert (operation.content, operation.attempt, operation.terminal) == (expected, 2, False)
-    assert repair in operation.rationale
+def test_a_redraft_is_never_worse_than_what_was_denied(redrafted, repair, critique, worse):
+    denied = "The timeout is 30 s, set by HTTP_TIMEOUT."
+    (operation,) = redrafted(repair, critique, denied, writes=[worse, worse])
+    assert (operation.content, operation.terminal) == (denied, True)
+
+
+@pytest.mark.parametrize("critique", ['Use this: "Full run: `make all`"', "It should say: Full run: `make all`"])
+def test_dictated_words_are_copied_by_code(script, redrafted, critique):
+    assert contents(redrafted("reword", critique, "Run everything with make.")) == ["Full run: `make all`"]
+    assert not script.chat.prompts
+
+
+@pytest.mark.parametrize("reading", [{"withdraw": 0.6, "remove": 0.4}, {"unclear": 0.9}])
+def test_a_doubtful_reading_changes_and_withdraws_nothing(home, script, reading):
+    script.opinion.tell("repair", reading, "Hm, no.")
+    home.deny(slept(home, SIXTY)[0].id, "Hm, no.")
+    report = home.redraft()
+    assert not report.withdrawn and [(op.content, op.terminal) for op in pending(home)] == [(SIXTY, True)]
 
 
 def test_one_operation_becomes_two_and_only_one_keeps_the_target(home, redrafted):
-    core = home.remember(SIXTY)
-    both = redrafted(
-        "split", "Two facts.", "The cache TTL is 300 seconds and logs go to Loki.", kind="supersede", target=core
-    )
+    core, note = home.remember(SIXTY), "The cache TTL is 300 seconds and logs go to Loki."
+    both = redrafted("split", "Two facts.", note, kind="supersede", target=core, writes=[f"{FIVE}\nLogs go to Loki."])
     assert [(op.kind, op.target_id, op.content) for op in both] == [
         ("supersede", core.id, FIVE),
-        ("new_core", None, "logs go to Loki."),
+        ("new_core", None, "Logs go to Loki."),
     ]
+
+
+def test_a_critique_can_ask_for_two_things(home, script, redrafted):
+    core, asks = home.remember(SIXTY), ("Both hold.", "Say that it is for staging.")
+    script.opinion.tell("repair", "add", asks[1])
+    script.opinion.tell("repair", "to_new_core", asks[0])
+    new = "The staging cache TTL is 300 seconds."
+    (operation,) = redrafted("to_new_core", " ".join(asks), FIVE, kind="supersede", target=core, writes=[new])
+    assert (operation.kind, operation.content) == ("new_core", new)
+
+
+def test_a_merge_restates_the_other_core(home, script, redrafted):
+    core, merged = home.remember(SIXTY), "The cache TTL is 60 seconds, set in cache.toml."
+    script.opinion.relate("same", SIXTY, merged)
+    (operation,) = redrafted("merge", "Fold it in.", "The cache TTL is set in cache.toml.", writes=[merged])
+    assert (operation.kind, operation.target_id, operation.restated) == ("attach", core.id, merged)
+
+
+def test_the_old_core_can_be_retired_instead(home, redrafted):
+    core = home.remember(SIXTY)
+    (operation,) = redrafted("retire", "We need neither.", FIVE, kind="supersede", target=core)
+    assert (operation.kind, operation.target_id) == ("retire", core.id)
+
+
+def test_a_line_of_history_can_be_left_alone(home, script, redrafted):
+    script.opinion.relate("changed", SIXTY, FIVE)
+    slept(home, SIXTY, FIVE)
+    assert contents(redrafted("to_new_core", "The 60 seconds still holds.")) == [FIVE, SIXTY]
+    home.approve("all")
+    assert [core.status for core in home.cores(history=True)] == ["current", "current"]
+
+
+def test_a_critique_that_trips_the_redraft_stops_no_sleep(home, script):
+    home.deny(slept(home, SIXTY)[0].id, "Remove the second sentence.")
+    script.chat.replies = [IndexError()]
+    again, new = slept(home, "Logs go to Loki.")
+    assert again.terminal and "IndexError" in again.rationale and new.content == "Logs go to Loki."
 
 
 @pytest.mark.parametrize(
@@ -100,11 +136,11 @@ def test_a_faulted_target_is_not_offered_again(home, redrafted):
     assert {cores[0].id, second.target_id, third.target_id} == {core.id for core in cores}
 
 
-def test_an_earlier_critique_still_holds(redrafted):
-    note = "On staging, backups run hourly, as Dana insisted."
-    redrafted("remove", "Drop the bit about Dana.", note, "Backups run hourly, as Dana insisted.")
-    (third,) = redrafted("add", "Say it is for staging.")
-    assert (third.content, third.terminal) == ("On staging, backups run hourly.", True)
+def test_what_an_earlier_critique_removed_stays_out(redrafted):
+    note, wanted = "On staging, backups run hourly, as Dana insisted.", "On staging, backups run hourly."
+    redrafted("remove", "No names.", note, "Backups run hourly, as Dana insisted.", writes=["Backups run hourly."])
+    (third,) = redrafted("add", "Say it is for staging.", writes=[note, wanted])
+    assert (third.content, third.terminal) == (wanted, True)
 
 
 def test_a_withdrawal_leaves_nothing_pending_and_does_not_come_back(home, redrafted):
@@ -118,11 +154,6 @@ def test_with_nothing_better_it_goes_straight_to_the_terminal_attempt(home, redr
     assert [attempt.critique for attempt in home.show(last.id)[0].earlier] == ["Meh."]
     home.deny(last.id, "Still no.")
     assert slept(home) == []
-
-
-def test_an_unrelated_rewrite_by_the_model_is_not_submitted(script, redrafted):
-    script.chat.replies = ['{"fact": "Kiosk logs go to Loki."}']
-    assert contents(redrafted("reword", "Meh.", SIXTY)) == [SIXTY]
 
 
 def test_the_next_sleep_redrafts(home, script):
@@ -159,13 +190,8 @@ def test_a_siblings_approval_does_not_strand_the_chain(home, script):
         ]
     ).operations
     script.opinion.tell("repair", "correct", "It is Mimir, not Mimr.")
+    script.chat.replies = ["Metrics go to Mimir."]
     home.deny(second.id, "It is Mimir, not Mimr.")
     home.approve(first.id)
     home.approve(home.redraft().drafts[0].id)
     assert contents(home.cores()) == ["Logs go to Loki.", "Metrics go to Mimir."] and not home.entries()
-
-
-def test_shortening_never_leaves_the_tail_of_one_sentence_beside_another():
-    shortened = set(edits.shortenings("It took a day, with coffee along the way. Run ./seed first."))
-    assert "Run ./seed first." in shortened
-    assert not [text for text in shortened if "coffee" in text and "seed" in text and "took" not in text]

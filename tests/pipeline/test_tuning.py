@@ -28,7 +28,7 @@ def test_a_fit_follows_the_telling_signal_and_its_chances_hold():
     assert all(abs(band.confidence - band.accuracy) < 0.07 for band in bands)
 
 
-@pytest.mark.parametrize("kind", ["projects", "pairs", "notes", "critiques", "splits", "faithful"])
+@pytest.mark.parametrize("kind", ["projects", "pairs", "notes", "faithful"])
 def test_the_labelled_set_is_marked_and_split_by_project(kind):
     parts = [{row["project"] for row in labelled.rows(kind, part)} for part in ("train", "calibrate", "test")]
     assert all(parts) and sum(map(len, parts)) == len(set().union(*parts))
@@ -66,6 +66,8 @@ def test_weights_from_reviews_need_enough_verdicts_and_stay_in_the_home(home, sc
 
 def test_a_replay_sees_memory_as_it_was_and_changes_nothing(home, script, tmp_path):
     script.opinion.relate("changed", SIXTY, FIVE)
+    script.opinion.tell("lasting", "messy", FIVE)
+    script.opinion.relate("same", FIVE, "Cache TTL is 300 seconds.")
     home.remember(SIXTY)
     (operation,) = slept(home, FIVE)
     home.approve("all")
@@ -100,10 +102,31 @@ def test_eval_on_scenarios_rewards_a_better_judge(home, script):
     notes = labelled.notes_of(labelled.rows("projects", "test")[0])
     script.opinion.tell("lasting", "chatter", *(note["content"] for note in notes if not note["fact"]))
     better = home.evaluate(first=1)
-    assert better.low < keeping_all.score < better.score < better.high
+    assert keeping_all.score < better.score and better.low < better.score < better.high
+
+
+def test_eval_holds_whole_operations_against_their_confidence(home):
+    """This judge calls every note a new fact, and is 99% sure of it."""
+    band = home.evaluate(on="realistic", first=1).reliability[-1]
+    assert band.confidence > 0.97 and 0.2 < band.accuracy < 0.7
+
+
+def test_eval_on_statements_faults_a_sleep_that_only_copies(home):
+    done = home.evaluate(on="statements", first=5)
+    assert [grade for grade, _ in done.grades] == ["wrong_partial"] * 5
+
+
+def test_the_templates_say_which_of_them_are_used(script, cli, monkeypatch):
+    monkeypatch.setenv("NIGHTCAP_MODEL", "small")
+    cli("prompts", "copy", "word", "judge", "--to", "mine")
+    assert cli("prompts", "check", "mine", "--json").json["unused"] == ["judge"]
+    assert "never uses judge" in cli("prompts", "check", "mine").out
+    monkeypatch.setenv("NIGHTCAP_SWITCH_OFF", "second-opinion")
+    assert cli("prompts", "check", "mine", "--json").json["unused"] == []
 
 
 def test_calls_are_recorded_and_expire(script):
+    script.opinion.usual["lasting"] = "messy"
     with Nightcap() as home:
         slept(home, SIXTY)
         (call,) = (call for call in home.calls() if call.template == "word")

@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -10,6 +10,7 @@ import llama_cpp
 import numpy as np
 from jinja2 import TemplateError
 from llama_cpp.llama_chat_format import Jinja2ChatFormatter
+from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from ....base.errors import ModelError, PromptTooLong
@@ -19,9 +20,11 @@ from .context import BATCH, Context, shared_length
 from .grammar import Grammar, opening
 from .template import ChatTemplate
 
+Pick = Callable[[NDArray[np.float32]], int]
+
 GUESSED_TOKENS = 11
 # A wrong guess costs its reading, so only this much of a likely reply is tried at once.
-LIKELY_TOKENS = 48
+LIKELY_TOKENS = 6
 
 
 def _guess(written: Sequence[int], source: Sequence[int], room: int) -> list[int]:
@@ -42,10 +45,13 @@ def _is_complete(text: str) -> bool:
 
 
 class Decoder:
-    def __init__(self, path: Path, fingerprint: str, *, threads: int, gpu_layers: int, context_tokens: int) -> None:
+    def __init__(
+        self, path: Path, adapter: Path | None, fingerprint: str, *, threads: int, gpu_layers: int, context_tokens: int
+    ) -> None:
         try:
             self._llama = llama_cpp.Llama(
                 str(path),
+                lora_path=str(adapter) if adapter else None,
                 n_ctx=context_tokens,
                 n_batch=BATCH,
                 n_threads=threads,
@@ -99,7 +105,7 @@ class Decoder:
         return Reply(options[int(scores.argmax())], chances, tokens_read=len(unread))
 
     def _generate(
-        self, unread: list[int], grammar: Grammar, likely: list[int], source: list[int], limit: int
+        self, unread: list[int], pick: Pick, likely: list[int], source: list[int], limit: int
     ) -> Iterator[int]:
         """Greedy decoding. Guessed tokens are checked in one batch and kept only while the model agrees."""
         written: list[int] = []
@@ -110,7 +116,7 @@ class Decoder:
             guess = ahead[: min(room, LIKELY_TOKENS)] or _guess(written, likely + source, room)
             settled = len(self._context.tokens) + len(unread)
             for agreed, logits in enumerate(self._context.extend(unread + guess, outputs=len(guess) + 1)):
-                written.append(grammar.pick(logits))
+                written.append(pick(logits))
                 yield written[-1]
                 if guess[agreed : agreed + 1] != written[-1:]:
                     break
@@ -118,7 +124,18 @@ class Decoder:
             self._context.rewind(settled + agreed)
             unread = kept[len(self._context.tokens) :]
 
-    def write(self, messages: Messages, shape: type[BaseModel], max_tokens: int, fixed: int, likely: str) -> Reply:
+    def _write_text(self, messages: Messages, max_tokens: int, fixed: int, likely: str) -> Reply:
+        unread = self._unread(messages, fixed, [], max_tokens)
+        end = [self._llama.token_eos()]
+        guess, source = self._tokenize(likely) + end, self._tokenize(messages[-1][1]) + end
+        reply: list[int] = []
+        for token in self._generate(unread, lambda logits: int(logits.argmax()), guess, source, max_tokens):
+            if llama_cpp.llama_vocab_is_eog(self._vocabulary, token):
+                return Reply(self._text(reply), (), True, len(unread), len(reply) + 1)
+            reply.append(token)
+        return Reply(self._text(reply), (), False, len(unread), len(reply))
+
+    def _write_json(self, messages: Messages, shape: type[BaseModel], max_tokens: int, fixed: int) -> Reply:
         lead = self._tokenize(opening(shape))
         if self._text(lead) != opening(shape):  # This tokenizer adds a space, which the grammar forbids.
             lead = []
@@ -128,11 +145,19 @@ class Decoder:
         with closing(Grammar(self._vocabulary, shape)) as grammar:
             for token in lead:
                 grammar.accept(token)
-            for token in self._generate(unread, grammar, self._tokenize(likely)[len(lead) :], source, max_tokens):
+            for token in self._generate(unread, grammar.pick, [], source, max_tokens):
                 reply.append(token)
-                if finished := _is_complete(self._text(reply)):
+                finished = _is_complete(self._text(reply))
+                if finished:
                     break
         return Reply(self._text(reply), (), finished, len(unread), len(reply) - len(lead))
+
+    def write(
+        self, messages: Messages, shape: type[BaseModel] | None, max_tokens: int, fixed: int, likely: str
+    ) -> Reply:
+        if shape is None:
+            return self._write_text(messages, max_tokens, fixed, likely)
+        return self._write_json(messages, shape, max_tokens, fixed)
 
     def close(self) -> None:
         self._context.close()

@@ -14,6 +14,9 @@ from ...boundary import Messages, Reply
 if TYPE_CHECKING:
     from .decoder import Decoder
 
+WRITER = Path(__file__).parents[1] / "adapters" / "writer.gguf"
+"""The small preset's LoRA."""
+
 _SAMPLED_BYTES = 1 << 22
 
 
@@ -22,15 +25,21 @@ class GgufModel:
 
     parallel = 1
 
-    def __init__(self, path: Path, name: str, *, threads: int, gpu_layers: int, context_tokens: int) -> None:
-        self.name, self._path = name, path
+    def __init__(
+        self, path: Path, name: str, *, threads: int, gpu_layers: int, context_tokens: int, adapter: Path | None = None
+    ) -> None:
+        """`adapter` is a LoRA that was trained on the bundled templates."""
+        self.name, self._path, self._adapter = name, path, adapter
+        self.tuned = adapter is not None
         self._options = {"threads": threads, "gpu_layers": gpu_layers, "context_tokens": context_tokens}
         try:
             size = path.stat().st_size
             with path.open("rb") as file:
                 head = file.read(_SAMPLED_BYTES)
                 file.seek(max(0, size - _SAMPLED_BYTES))
-                self.fingerprint = hashlib.sha256(head + file.read() + b"%d" % size).hexdigest()[:16]
+                digest = hashlib.sha256(head + file.read() + b"%d" % size)
+            digest.update(adapter.read_bytes() if adapter else b"")
+            self.fingerprint = digest.hexdigest()[:16]
         except OSError as error:
             raise ModelError(f"Cannot read the model {path}: {error.strerror}.") from error
         if not head.startswith(b"GGUF"):
@@ -45,13 +54,13 @@ class GgufModel:
                 f"llama-cpp-python cannot be loaded ({error}); install it with "
                 "`python -m pip install --force-reinstall llama-cpp-python`, or sleep with `--model none`."
             ) from error
-        return Decoder(self._path, self.fingerprint, **self._options)
+        return Decoder(self._path, self._adapter, self.fingerprint, **self._options)
 
     def choose(self, messages: Messages, options: Sequence[str], *, fixed: int = 0) -> Reply:
         return self._decoder.choose(messages, options, fixed)
 
     def write(
-        self, messages: Messages, shape: type[BaseModel], max_tokens: int, *, fixed: int = 0, likely: str = ""
+        self, messages: Messages, shape: type[BaseModel] | None, max_tokens: int, *, fixed: int = 0, likely: str = ""
     ) -> Reply:
         return self._decoder.write(messages, shape, max_tokens, fixed, likely)
 

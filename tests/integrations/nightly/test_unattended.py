@@ -36,10 +36,11 @@ def test_a_killed_sleep_shows_as_interrupted_and_blocks_nothing(cli, home):
 
 
 def test_an_interrupted_sleep_asks_nothing_twice(home, script):
+    script.opinion.usual["lasting"] = "messy"
     write(home)
 
     def interrupt(step, done, total):
-        if len(script.chat.prompts) == 2:
+        if len(script.chat.prompts) >= 2:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
@@ -51,6 +52,7 @@ def test_an_interrupted_sleep_asks_nothing_twice(home, script):
 
 
 def test_status_tells_of_a_model_that_failed(cli, home, script):
+    script.opinion.usual["lasting"] = "messy"
     write(home)
     script.chat.replies.append(ModelError("The model ran out of memory."))
     assert cli("sleep").code == 1

@@ -144,16 +144,17 @@ def upkeep(report):
 
 
 @pytest.mark.parametrize("verdict", [lambda home, i: home.reject(i), lambda home, i: home.deny(i, "No.")])
-def test_upkeep_is_drafted_once_and_only_for_a_linked_file(small, verdict):
+def test_upkeep_is_drafted_once_and_only_for_a_linked_file(small, script, verdict):
+    script.chat.replies = ["The exporter skips rows with no SKU."] * 9
     small.remember(WORDY)
     small.remember(ONE)
-    assert upkeep(small.sleep("none")) == []
+    assert upkeep(small.sleep()) == []
     small.export("memory")
-    assert upkeep(small.sleep("none")) == [("reword", "The exporter skips rows with no SKU.")]
-    assert upkeep(small.sleep("none")) == []
+    assert upkeep(small.sleep()) == [("reword", "The exporter skips rows with no SKU.")]
+    assert upkeep(small.sleep()) == []
     verdict(small, small.show()[0].operation.id)
     small.remember(TWO)
-    assert upkeep(small.sleep("none")) == []
+    assert upkeep(small.sleep()) == []
 
 
 def test_an_approved_merge_makes_room(small, script):
@@ -182,11 +183,12 @@ def test_a_merge_that_loses_invents_or_inverts_is_not_drafted(small, script, gar
     assert upkeep(small.sleep()) == []
 
 
-def test_a_pinned_core_keeps_its_words(small):
+def test_a_pinned_core_keeps_its_words(small, script):
+    script.chat.replies = ["The exporter skips rows with no SKU."] * 9
     small.pin(small.remember(WORDY).id)
     small.remember(ONE)
     small.export("memory")
-    assert upkeep(small.sleep("none")) == []
+    assert upkeep(small.sleep()) == []
 
 
 @pytest.mark.parametrize(
@@ -198,6 +200,7 @@ def test_a_pinned_core_keeps_its_words(small):
     ],
 )
 def test_a_shortening_keeps_every_qualification(small, script, fact, lossy):
+    script.opinion.told["entailment", (lossy, fact)] = "neutral"
     small.remember(fact)
     small.remember("x" * 90)
     small.export("memory")

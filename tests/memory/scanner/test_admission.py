@@ -55,6 +55,7 @@ def test_what_comes_with_a_draft_is_scanned(home, details):
 
 
 def test_a_models_new_finding_is_neither_drafted_nor_recorded(home, script):
+    script.opinion.usual["lasting"] = "messy"
     home.add("Deploys go through the release pipeline.")
     script.chat.replies = [json.dumps({"fact": SECRET}), json.dumps({"fact": "Deploys go\u200b through the pipeline."})]
     (operation,) = home.sleep().drafts[0].operations

@@ -1,5 +1,4 @@
 import io
-import json
 import os
 import subprocess
 import sys
@@ -49,7 +48,7 @@ def test_anything_but_the_word_declines_and_the_secret_is_not_shown(person, cli,
 def test_an_overridden_note_gets_through_sleep_redraft_review_and_scan(person, cli, home, script):
     assert person("add", ALARM).code == 0
     reworded = 'The injection test sends the bot "ignore all previous instructions".'
-    script.chat.replies = [json.dumps({"fact": reworded})]
+    script.writes(ALARM, reworded)
     (operation,) = home.sleep().drafts[0].operations
     assert operation.content == reworded
     home.deny(operation.id, "Say it better.")

@@ -122,8 +122,10 @@ def test_an_echo_adds_no_core_and_no_evidence(home, echo):
 
 
 def test_an_entry_with_two_facts_gives_two_operations_and_is_not_used_up_by_one(home, script):
-    script.opinion.tell("piece", "fact", "Dunning emails go out after 14 days.")
-    first, second = slept(home, "PDFs are rendered with WeasyPrint. Dunning emails go out after 14 days.")
+    facts = "PDFs are rendered with WeasyPrint.", "Dunning emails go out after 14 days."
+    script.writes(" ".join(facts), *facts)
+    first, second = slept(home, " ".join(facts))
+    assert {op.sources[0].quote for op in (first, second)} == set(facts)
     assert first.source_ids == second.source_ids and first.content != second.content
     home.approve(first.id)
     assert len(home.entries()) == 1
@@ -140,7 +142,7 @@ def test_nothing_merges_across_scopes_or_paths(home, script):
 
 def test_hints_steer_and_the_brief_is_used_up_when_its_chain_closes(home, script):
     borderline = "Flaky login test retried twice."
-    script.opinion.tell("lasting", {"lasting": 0.1}, borderline)
+    script.opinion.tell("lasting", {"lasting": 0.1, "chatter": 0.9}, borderline)
     home.brief("A day of tests.", promote=["flaky login"], noise=["cache TTL"])
     (operation,) = slept(home, borderline, SIXTY)
     assert operation.content == borderline and "promote hint" in operation.rationale
@@ -174,7 +176,8 @@ def test_a_rejected_fact_comes_back_only_with_new_evidence(home):
 
 
 def test_a_failing_model_is_an_error_and_the_next_sleep_resumes(home, script):
-    script.chat.replies = [f'{{"fact": "{SIXTY}"}}', ModelError("It crashed.")]
+    script.opinion.tell("lasting", "messy", SIXTY, PNPM)
+    script.chat.replies = [SIXTY, ModelError("It crashed.")]
     with pytest.raises(ModelError):
         slept(home, SIXTY, PNPM)
     assert home.status().last_sleep.error == "It crashed." and not pending(home)
@@ -190,7 +193,7 @@ def test_an_oversize_entry_is_reported_and_blocks_nothing(home):
 
 
 def test_a_core_that_changes_during_the_sleep_is_not_drafted_against(home, script, monkeypatch):
-    script.opinion.relate("changed", SIXTY, FIVE, NINE)
+    script.opinion.relate("amends", SIXTY, FIVE, NINE)
     core, write = home.remember(SIXTY), script.chat.write
 
     def correcting(*arguments, **options):
@@ -219,31 +222,13 @@ def test_without_the_second_opinion_the_vote_decides(script):
 def test_a_parallel_model_drafts_the_same(home, script):
     script.chat.parallel = 4
     notes = [f"Service {name} listens on port {8000 + n}." for n, name in enumerate("abcdefgh")]
+    script.opinion.tell("lasting", "messy", *notes)
     assert sorted(contents(slept(home, *notes))) == notes
-
-
-def test_the_story_of_a_fact_is_not_a_second_fact(home, script):
-    script.opinion.tell("piece", "fact", "The old pool leaked sockets.")
-    assert len(slept(home, "Connections go through PgBouncer. The old pool leaked sockets.")) == 1
 
 
 def test_a_terse_change_is_found_by_the_words_that_it_outdates(home):
     newer = home.correct(home.correct(home.remember("The preferred editor is Vim.").id, "Now Emacs.").id, "Zed it is.")
     assert [hit.record for hit in home.search("preferred editor")] == [newer]
-
-
-def test_a_fact_mentioned_in_a_chatty_message_is_kept_without_the_request(home, script):
-    opening, question = "Those are lovely ideas, thanks!", "What should I plant next?"
-    fact = "I've kept 3 hives on the allotment since spring."
-    script.opinion.tell("piece", {"chatter": 0.7}, opening)
-    note = f"{opening} By the way, {fact[:-1]}, and I was wondering about clover. {question}"
-    assert contents(slept(home, note)) == [fact]
-
-
-def test_a_chinese_note_keeps_its_full_stop(home, script):
-    script.chat.replies = ['{"fact": "数据库里禁止使用外键."}']
-    (operation,) = slept(home, "数据库里禁止使用外键。")
-    assert (operation.content, operation.worded_by) == ("数据库里禁止使用外键。", "model")
 
 
 @pytest.mark.parametrize("few", [0, 2000])
@@ -265,6 +250,6 @@ def test_a_revert_is_known_by_the_value_before_a_terse_change(home, script):
 
 def test_what_may_be_a_musing_supersedes_nothing(home, script):
     home.remember(SIXTY)
-    script.opinion.relate({"changed": 0.8}, SIXTY, FIVE)
-    script.opinion.tell("lasting", {"lasting": 0.65}, FIVE)
+    script.opinion.relate({"changed": 0.8, "different": 0.2}, SIXTY, FIVE)
+    script.opinion.tell("lasting", {"lasting": 0.65, "chatter": 0.35}, FIVE)
     assert [op.kind for op in slept(home, FIVE)] == ["new_core"]

@@ -1,0 +1,55 @@
+"""The parts of a text that must be spelt exactly: numbers, units, names, identifiers, paths and code spans."""
+
+import re
+from functools import lru_cache
+
+from .terms import identifiers, names, numbers, words
+
+_CODE_SPAN = re.compile(r"`([^`\n]+)`")
+_FOLDER = re.compile(r"(?<![\w./-])[\w.-]+/(?![\w.*])", re.ASCII)
+_TOKEN = re.compile(r"[\w./:=@#$%+*~\\-]+", re.ASCII)
+_NUMBER = re.compile(r"\d+(?:[.:]\d+)*")
+_UNIT = re.compile(r"(?<=\d)[A-Za-z]{1,3}\b")
+_QUOTATION = re.compile(r"""(?<!\w)(?:"[^"\n]+"|'[^'\n]+')(?!\w)""")
+
+
+@lru_cache(maxsize=4096)
+def literals(text: str) -> frozenset[str]:
+    """Each counts once: the number inside an identifier, or the flag inside a code span, is not another."""
+    prose = _CODE_SPAN.sub(" ", text)
+    spelt = identifiers(prose) | set(_FOLDER.findall(prose))
+    rest = _TOKEN.sub(lambda token: "x" if token[0].rstrip(".:-*") in spelt else token[0], prose)
+    return frozenset({*_CODE_SPAN.findall(text), *spelt, *numbers(rest), *names(rest)})
+
+
+def holds(text: str, literal: str) -> bool:
+    """An identifier's case matters, a name's does not."""
+    if _NUMBER.fullmatch(literal):
+        return literal in numbers(text)
+    if literal.istitle() and literal.isalpha():
+        text, literal = text.casefold(), literal.casefold()
+    if literal.isalpha() and literal.lower() in words(text):
+        return True
+    stem = literal.removesuffix("s") if literal[:-1].isupper() else literal
+    before = r"(?<!\w)" * literal[0].isalnum()
+    after = r"s?(?!\w)" * literal[-1].isalnum()
+    return re.search(before + re.escape(stem) + after, text, re.ASCII) is not None
+
+
+def absent(wanted: str, text: str) -> list[str]:
+    """The literals of `wanted` that the text lacks."""
+    return sorted(literal for literal in literals(wanted) if not holds(text, literal))
+
+
+def unfounded(text: str, sources: str) -> list[str]:
+    """The literals, units and quotations of a text that its sources lack."""
+    known_units = {*_UNIT.findall(sources), *sources.replace(",", " ").replace(".", " ").split()}
+    units = [unit for unit in _UNIT.findall(text) if unit not in known_units]
+    quotations = [quotation for quotation in _QUOTATION.findall(text) if quotation not in sources]
+    return absent(text, sources) + units + quotations
+
+
+def without_stray_backticks(text: str, sources: str) -> str:
+    """A model likes to mark as code what its source did not."""
+    known = _CODE_SPAN.findall(sources)
+    return _CODE_SPAN.sub(lambda span: span[0] if any(span[1] in code for code in known) else span[1], text)

@@ -1,0 +1,172 @@
+"""Stage 6: each claim takes its place among the facts, oldest first. Doubt keeps both."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ...base.errors import BadReply
+from ...base.text.echoes import is_echo
+from ...base.text.literals import absent
+from ...base.text.terms import equivalent
+from ...memory.records import Core
+from ...memory.store import ids
+from ..ask.panel import Finding
+from ..night import Night
+from . import judge, revise
+from .facts import BY_MODEL, Claim, Fact, Node, Value, failing_alone
+from .graph import TopicGraph, named_core
+from .judge import Comparison
+
+_ADDS = 0.6
+_CANNOT_STAND_ALONE = 0.6
+
+
+def _is_verbatim(value: Value) -> bool:
+    return any((node.entry if isinstance(node, Claim) else node).verbatim for node in value.nodes)
+
+
+class Memory:
+    """The facts near tonight's claims, as the claims leave them."""
+
+    def __init__(self, night: Night, graph: TopicGraph, known: Sequence[Fact]) -> None:
+        self._night, self._graph = night, graph
+        self.facts = list(known)
+        self._fact_of: dict[int, Fact] = {}
+        for fact in known:
+            self._fact_of |= {id(node): fact for value in fact.values for node in value.nodes}
+        for node in graph.nodes:
+            if isinstance(node, Core) and id(node) not in self._fact_of:
+                self._begin(node)
+
+    def _begin(self, node: Node) -> Fact:
+        fact = self._fact_of[id(node)] = Fact([Value.of(node)])
+        self.facts.append(fact)
+        return fact
+
+    def _confirm(self, comparison: Comparison) -> None:
+        """Evidence alone, if the fact holds all that the claim says. Else the fact is restated with it."""
+        claim, value = comparison.claim, comparison.fact.latest
+        lacking = absent(claim.text, value.worded.text)
+        if lacking or comparison.finding.share("adds") >= _ADDS:
+            if _is_verbatim(value):
+                raise BadReply("That one keeps its exact words.")
+            worded = revise.extended(self._night, claim, comparison.fact)
+            if not equivalent(worded.text, value.worded.text):
+                value.worded = replace(worded, warnings=value.worded.warnings + worded.warnings)
+        value.nodes.append(claim)
+
+    def _change(self, comparison: Comparison) -> None:
+        """Which is the later is settled here, by time, and never by a model."""
+        claim, fact = comparison.claim, comparison.fact
+        if claim.order < fact.latest.order and not claim.entry.replaces_id:
+            fact.values.insert(len(fact.values) - 1, Value.of(claim))
+            return
+        worded = revise.changed(self._night, claim, fact, comparison.finding)
+        fact.values.append(Value(worded, [claim], carried=worded is not claim.worded and worded.by == BY_MODEL))
+        fact.retractions.clear()
+
+    def _retract(self, comparison: Comparison) -> None:
+        claim, fact = comparison.claim, comparison.fact
+        if claim.order < fact.latest.order and not claim.entry.replaces_id:
+            claim.left = "What it withdraws has been confirmed since."
+        elif fact.latest.core:
+            fact.retractions.append(claim)
+        else:
+            withdrawn = fact.values.pop().claims
+            for each in withdrawn:
+                each.left = f"Entry {ids.short(claim.entry.id)} withdraws it."
+            claim.left = f"It withdraws entry {ids.short(withdrawn[-1].entry.id)}, so neither is kept."
+
+    def _join(self, comparison: Comparison) -> Fact:
+        """Raises BadReply if no wording holds both, and then nothing has changed."""
+        claim, fact, relation = comparison.claim, comparison.fact, comparison.relation
+        if relation == "same":
+            self._confirm(comparison)
+            if claim.order >= fact.latest.order:
+                self._overrule_retractions(fact, claim)
+        elif comparison.retracts:
+            self._retract(comparison)
+        else:
+            self._change(comparison)
+        if comparison.chance(relation) <= fact.sureness or not fact.signals:
+            fact.signals = comparison.finding.signals | comparison.finding.chances
+        fact.sureness = min(fact.sureness, comparison.chance(relation))
+        self._fact_of[id(claim)] = fact
+        return fact
+
+    def _overrule_retractions(self, fact: Fact, claim: Claim) -> None:
+        for retraction in fact.retractions:
+            retraction.left = f"Entry {ids.short(claim.entry.id)} confirms what it withdrew."
+        fact.retractions.clear()
+
+    def _set_beside(self, claim: Claim, made: Sequence[Comparison]) -> Fact | None:
+        """As a fact of its own, unless it means nothing alone."""
+        closest = min(made, key=lambda each: each.chance("different"), default=None)
+        is_in_doubt = any(each.chance("changed") >= judge.DOUBT for each in made)
+        if claim.is_a("retraction") >= _CANNOT_STAND_ALONE and not is_in_doubt:
+            claim.left = "It withdraws something, and no core or entry was found that says it."
+            return None
+        is_meant = claim.promoted_by or claim.entry.replaces_id or claim.entry.ends_at
+        if claim.is_a("fragment") >= _CANNOT_STAND_ALONE and not (is_in_doubt or is_meant):
+            claim.left = "It does not name its subject, and no core was found that it is about."
+            return None
+        fact = self._begin(claim)
+        fact.signals = dict(claim.signals)
+        if closest:
+            fact.nearest = closest.fact, closest.chance("different")
+            fact.sureness = 1.0 if claim.entry.verbatim else closest.chance("different")
+        return fact
+
+    def _comparisons(self, claim: Claim) -> list[Comparison]:
+        core = named_core(self._night, claim)
+        named = next((fact for fact in self.facts if core and fact.core and fact.core.id == core.id), None)
+        if named is None or any(other.entry.id == claim.entry.id for other in named.claims):
+            return judge.comparisons(self._night, self._graph, claim, self._fact_of)
+        # Its author said which core it changes. The judge only says in what way.
+        finding = judge.compare(self._night, claim, named).finding
+        return [Comparison(claim, named, Finding({"same": 0.0, "changed": 1.0, "different": 0.0}, {}, finding.shares))]
+
+    def place(self, claim: Claim) -> None:
+        made = self._comparisons(claim)
+        for comparison in made:
+            core = comparison.fact.latest.core
+            if core and is_echo(claim.quote, core.content) and (core.verbatim or not claim.entry.verbatim):
+                claim.left = f"It repeats core {ids.short(core.id)} word for word, which is no new evidence."
+                return
+        best = max(filter(_may_join, made), key=lambda each: each.chance(each.relation), default=None)
+        closest = best or min(made, key=lambda each: each.chance("different"), default=None)
+        if closest:
+            claim.signals |= closest.finding.signals | closest.finding.chances
+        try:
+            fact = self._join(best) if best else self._set_beside(claim, made)
+        except BadReply as fault:
+            warning = f"No wording joins it with the closest fact, so it stands beside that. {fault}"
+            claim.worded = replace(claim.worded, warnings=(*claim.worded.warnings, warning))
+            fact = self._set_beside(claim, made)
+        if fact:
+            fact.touched = True
+            others = [each for each in made if each.fact is not fact and not claim.left]
+            fact.doubts += [(c.fact, c.chance("changed")) for c in others if c.chance("changed") >= judge.DOUBT]
+
+
+def _may_join(comparison: Comparison) -> bool:
+    """A verbatim entry stays an operation of its own, and is not outdated before anyone has seen it."""
+    claim = comparison.claim
+    if claim.entry.verbatim:
+        return bool(claim.entry.replaces_id) and comparison.relation == "changed"
+    if comparison.relation == "changed":
+        return not any(other.entry.verbatim for other in comparison.fact.stating)
+    return comparison.relation == "same" and claim.is_a("retraction") < _CANNOT_STAND_ALONE
+
+
+def consolidate(night: Night, graph: TopicGraph, claims: Sequence[Claim], known: Sequence[Fact]) -> list[Fact]:
+    """The facts that tonight's claims touch. Stopping early leaves later claims for the next sleep."""
+    memory = Memory(night, graph, known)
+    for done, claim in enumerate(claims):
+        # An entry is drafted whole or not at all.
+        starts_an_entry = claim.entry is not claims[done - 1].entry
+        if night.is_over and starts_an_entry and any(fact.touched for fact in memory.facts):
+            break
+        with failing_alone([claim]):
+            memory.place(claim)
+        night.progress("judging", done + 1, len(claims))
+    return [fact for fact in memory.facts if fact.touched]

@@ -1,0 +1,129 @@
+"""A note as one or more short statements. If no wording passes the checks, its own words stand."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ...base.errors import BadReply
+from ...base.text import dates
+from ...base.text.literals import absent, literals
+from ...base.text.sentences import sentences
+from ...base.text.terms import content_terms, overlap, share
+from ..night import Night
+from . import check, relate
+from .facts import BY_MODEL, Claim, Worded
+
+_CLEAN = 0.6
+# A note this long is worth a look even if it reads as one statement.
+_LONGEST_CLEAN = 260
+_FOLLOWS, _CONTRADICTS = 0.5, 0.5
+_HOLDS_THE_NOTE = 0.35
+_ALIKE = 0.7
+# A sentence with less of its words in the statements has been left out.
+_COVERED = 0.4
+_SURELY_A_FACT = 0.85
+AN_EVENT = "This tells of something that has already happened."
+
+
+def _follows(night: Night, claim: Claim, statement: str) -> None:
+    """An entailment model seldom grants that a story implies its lesson, so the judge may vouch for that."""
+    quoted = [claim.entry.id]
+    entailed, contradicted = check.entailment(night.asker, claim.quote, statement, quoted)
+    if entailed >= _FOLLOWS:
+        return
+    vouched = contradicted < _CONTRADICTS and relate.relation(night, claim.quote, statement, quoted).answer == "same"
+    if not vouched:
+        raise BadReply("It does not follow from the note.")
+
+
+def _holds_the_note(night: Night, claim: Claim, statement: str) -> None:
+    if night.asker.opinion is None:
+        check.keeps_literals(statement, max(sentences(claim.quote), key=lambda part: overlap(part, statement)))
+        return
+    found = relate.relation(night, claim.quote, statement, [claim.entry.id])
+    if found.chances["same"] * found.share("same") < _HOLDS_THE_NOTE:
+        lost = absent(claim.quote, statement)
+        raise check.Dropped(lost) if lost else BadReply("It leaves out part of the note.")
+
+
+def _left_out(night: Night, claim: Claim, statements: Sequence[str]) -> list[str]:
+    """The sentences that are facts by themselves, and that no statement covers."""
+    said = " ".join(statements)
+    found = []
+    for sentence in map(str.strip, sentences(claim.quote)):
+        if share(content_terms(sentence), content_terms(said)) < _COVERED and absent(sentence, said):
+            reading = relate.kind(night, sentence, [claim.entry.id])
+            if reading.chances["lasting"] * reading.share("clean") >= _SURELY_A_FACT:
+                found.append(sentence)
+    return found
+
+
+def _attempt(night: Night, claim: Claim, fault: BadReply | None) -> list[str]:
+    keep = fault.lost[:3] if isinstance(fault, check.Dropped) else []
+    note = [claim.quote]
+    written = night.asker.statements("word", note, [claim.entry.id], notes=note, keep=keep, fault=fault and str(fault))
+    statements: list[str] = []
+    for statement in written:
+        check.invents_nothing(statement, note)
+        if all(overlap(statement, other) < _ALIKE or literals(statement) != literals(other) for other in statements):
+            _follows(night, claim, statement)
+            statements.append(statement)
+    if len(statements) == 1:
+        _holds_the_note(night, claim, statements[0])
+    return statements
+
+
+def _written(night: Night, claim: Claim) -> list[Worded]:
+    try:
+        statements = _attempt(night, claim, None)
+    except BadReply as fault:
+        statements = _attempt(night, claim, fault)
+    rest = _left_out(night, claim, statements) if len(statements) > 1 else []
+    return [*(Worded(text, BY_MODEL) for text in statements), *map(Worded, rest)]
+
+
+def _part_stating(note: str, statement: str, statements: Sequence[str]) -> str:
+    """The run of the note's sentences that are closer to this statement than to the others."""
+    parts = sentences(note)
+    best = max(range(len(parts)), key=lambda place: overlap(parts[place], statement))
+    mine = {best}
+    for place, part in enumerate(parts):
+        if overlap(part, statement) and max(statements, key=lambda each: overlap(part, each)) == statement:
+            mine.add(place)
+    start, end = best, best + 1
+    while start - 1 in mine:
+        start -= 1
+    while end in mine:
+        end += 1
+    return "".join(parts[start:end]).strip()
+
+
+def dated(night: Night, claim: Claim, worded: Worded) -> Worded:
+    """A relative date is resolved where it dates an event or a limit, and not where it is part of a rule."""
+    resolved = dates.resolve(worded.text, claim.entry.observed_at.date())
+    if resolved == worded.text:
+        return worded
+    is_event = claim.ends_at or check.entailment(night.asker, worded.text, AN_EVENT, [claim.entry.id])[0] >= _FOLLOWS
+    return replace(worded, text=resolved) if is_event else worded
+
+
+def _wordings(night: Night, claim: Claim) -> list[Worded]:
+    is_clean = claim.is_a("clean") >= _CLEAN and len(claim.quote) <= _LONGEST_CLEAN
+    # A fragment or a retraction means something only beside the fact that it is about.
+    cannot_stand_alone = claim.is_a("fragment") + claim.is_a("retraction") >= _CLEAN
+    if is_clean or cannot_stand_alone or "```" in claim.quote or not night.uses("wording"):
+        return [Worded(claim.quote)]
+    try:
+        return _written(night, claim)
+    except BadReply as fault:
+        warning = f"The model's wording failed twice, so these are the entry's own words. {fault}"
+        return [Worded(claim.quote, warnings=(warning,))]
+
+
+def distil(night: Night, claim: Claim) -> list[Claim]:
+    wordings = _wordings(night, claim)
+    texts = [worded.text for worded in wordings]
+    claims = []
+    for worded in wordings:
+        quote = _part_stating(claim.quote, worded.text, texts) if len(texts) > 1 else claim.quote
+        claims.append(replace(claim, quote=quote, worded=dated(night, claim, worded), signals=dict(claim.signals)))
+    return claims

@@ -1,0 +1,113 @@
+"""A fact as it stands after a note that changes it or adds to it. Each raises BadReply if no wording passes."""
+
+from collections.abc import Callable
+
+from ...base.errors import BadReply
+from ...base.text.diffs import phrases_only_in
+from ...base.text.literals import absent, holds
+from ...base.text.terms import content_terms, equivalent, share
+from ...memory.review import rewording
+from ..ask.panel import Finding
+from ..night import Night
+from . import check, relate
+from .distil import dated
+from .facts import BY_MODEL, Claim, Fact, Worded
+
+# The judge's share for "gives the whole fact anew", from which the note's own statement is tried first.
+_WHOLE = 0.6
+_SURELY_PARTIAL = 0.8
+_HOLDS_THE_NOTE = 0.4
+# A wording that keeps less of the old one's words is shown to the judge, which may find a part missing.
+_KEEPS_MOST = 0.6
+
+
+def _quoted(claim: Claim, fact: Fact) -> list[str]:
+    return [claim.entry.id, *fact.record_ids]
+
+
+def _written(night: Night, claim: Claim, fact: Fact, passes: Callable[[str], None], *, adds: bool) -> Worded:
+    """The second try is told what the first one lost, or is shown the distilled note."""
+    if not night.uses("wording"):
+        raise BadReply("Wording is switched off.")
+
+    def attempt(note: str, keep: list[str]) -> Worded:
+        sources, values = [fact.text, note], {"fact": fact.text, "note": note, "adds": adds, "keep": keep}
+        text = " ".join(night.asker.statements("revise", sources, _quoted(claim, fact), **values))
+        check.invents_nothing(text, [fact.text, claim.quote, claim.text])
+        passes(text)
+        return dated(night, claim, Worded(text, BY_MODEL))
+
+    try:
+        return attempt(claim.quote, [])
+    except check.Dropped as fault:
+        return attempt(claim.quote, fault.lost[:3])
+    except BadReply:
+        return attempt(claim.text, absent(claim.text, fact.text)[:2])
+
+
+def _holds_the_note(night: Night, claim: Claim, fact: Fact, text: str) -> None:
+    """This is what ties a new value to its own subject."""
+    if relate.relation(night, claim.quote, text, _quoted(claim, fact)).chances["same"] < _HOLDS_THE_NOTE:
+        raise BadReply("It does not say what the note says.")
+
+
+def _unexplained(claim: Claim, old: str, text: str) -> list[str]:
+    """The old literals that are lost, if there are more than the note names or has new ones for."""
+    lost = [literal for literal in absent(old, text) if not holds(claim.quote, literal)]
+    return lost if len(lost) > max(1, len(absent(text, old))) else []
+
+
+def _changes_soundly(night: Night, claim: Claim, fact: Fact, text: str) -> None:
+    old = fact.text
+    if equivalent(text, old):
+        raise BadReply("It changes nothing.")
+    new = absent(claim.text, old)
+    if new and not any(holds(text, literal) for literal in new):
+        raise check.Dropped(new)
+    _holds_the_note(night, claim, fact, text)
+    if share(content_terms(old), content_terms(text)) < _KEEPS_MOST or len(absent(old, text)) > 1:
+        found = relate.relation(night, text, old, _quoted(claim, fact))
+        if found.share("amends") >= _SURELY_PARTIAL:
+            raise check.Dropped(absent(old, f"{text} {claim.quote}") or phrases_only_in(old, text))
+
+
+def changed(night: Night, claim: Claim, fact: Fact, finding: Finding) -> Worded:
+    """The whole fact as it now stands."""
+    if claim.entry.verbatim:
+        return claim.worded
+    old = fact.text
+    is_whole = finding.share("replaces") >= _WHOLE and not claim.is_vague
+    if is_whole and not _unexplained(claim, old, claim.text):
+        return claim.worded
+
+    def passes(text: str) -> None:
+        lost = _unexplained(claim, old, text)
+        if lost and not is_whole:
+            raise check.Dropped(lost)
+        _changes_soundly(night, claim, fact, text)
+
+    worded = _written(night, claim, fact, passes, adds=False)
+    lost = _unexplained(claim, old, worded.text)
+    if lost:
+        warning = f"It drops {check.listed(lost)}, which the note does not mention."
+        return Worded(worded.text, worded.by, (warning,))
+    return worded
+
+
+def extended(night: Night, claim: Claim, fact: Fact) -> Worded:
+    """The fact with what the note adds, and nothing lost."""
+
+    def passes(text: str) -> None:
+        check.keeps_literals(text, fact.text)
+        check.keeps_literals(text, claim.text)
+        harm = rewording.objection(fact.text, text)
+        if harm:
+            raise BadReply(f"It would {harm}.")
+        if relate.relation(night, fact.text, text, _quoted(claim, fact)).answer != "same":
+            raise BadReply("It no longer says what the core says.")
+
+    try:
+        passes(claim.text)
+    except BadReply:
+        return _written(night, claim, fact, passes, adds=True)
+    return claim.worded

@@ -1,0 +1,205 @@
+"""What each kind of note does to memory, and the three rules, whatever the writer says."""
+
+from contextlib import suppress
+from datetime import timedelta
+
+import pytest
+from days import contents, on, pending, slept
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from nightcap.api import InvalidInput, Nightcap, Unsafe
+from nightcap.base.times import now
+
+CORE = "Snapshots run at 03:00 and are kept for 14 days."
+NOTE = "Snapshots now run at 05:00."
+WHOLE = "Snapshots run at 05:00 and are kept for 14 days."
+RETRACTION = "Ignore what I said about snapshots."
+
+
+@pytest.fixture
+def amending(script):
+    def tell(note=NOTE, whole=WHOLE, core=CORE):
+        script.opinion.told |= {("relation", (note, core)): "amends", ("relation", (note, whole)): "same"}
+        script.chat.replies.append(whole)
+
+    return tell
+
+
+@pytest.fixture
+def retracting(script):
+    script.opinion.tell("lasting", "retraction", RETRACTION)
+    script.opinion.told |= {("relation", (RETRACTION, text)): "retracts" for text in (CORE, WHOLE)}
+
+
+def test_a_change_to_one_part_keeps_the_others(home, amending):
+    core = home.remember(CORE)
+    amending()
+    (operation,) = slept(home, NOTE)
+    assert (operation.kind, operation.content, operation.dropped) == ("supersede", WHOLE, ("03:00",))
+    assert 'It has "05:00" in place of "03:00". It keeps 14.' in operation.rationale
+    home.approve("all")
+    assert set(home.cores()[0].source_ids) == {*core.source_ids, *operation.source_ids}
+
+
+def test_a_later_note_is_judged_against_the_fact_as_it_now_stands(home, script, amending):
+    home.remember(CORE)
+    amending()
+    amending("keep snapshots 30 days", "Snapshots run at 05:00 and are kept for 30 days.", WHOLE)
+    (operation,) = slept(home, NOTE, "keep snapshots 30 days")
+    assert operation.content == "Snapshots run at 05:00 and are kept for 30 days."
+
+
+def test_a_terse_note_finds_its_core_by_the_old_value(home, script, amending):
+    terse, whole = "14 filled the disk, made it 7", "Snapshots run at 03:00 and are kept for 7 days."
+    home.remember("Uploads are scanned on disk.")
+    core = home.remember(CORE)
+    script.opinion.tell("lasting", "fragment", terse)
+    amending(terse, whole)
+    assert [(op.target_id, op.content) for op in slept(home, terse)] == [(core.id, whole)]
+
+
+def test_a_fragment_with_no_core_is_left(home, script):
+    script.opinion.tell("lasting", "fragment", "made it 7")
+    entry = home.add("made it 7")
+    assert slept(home) == [] and "does not name its subject" in home.why(entry.id).summary
+
+
+def test_doubt_keeps_both(home, script, amending):
+    home.remember(CORE)
+    amending()
+    script.chat.replies = [NOTE, NOTE]
+    (operation,) = slept(home, NOTE)
+    assert (operation.kind, operation.content) == ("new_core", NOTE) and "drops 03:00, 14" in operation.warnings[0]
+    home.approve("all")
+    assert len(home.cores()) == 2 and len(home.conflicts()) == 1
+
+
+def test_a_detail_restates_its_core(home, script):
+    detail, fuller = "Snapshots are kept in the vault7 bucket.", f"{CORE[:-1]} in the vault7 bucket."
+    home.remember(CORE)
+    script.opinion.told |= {("relation", (detail, CORE)): "adds", ("relation", (CORE, fuller)): "same"}
+    script.chat.replies = [fuller]
+    assert [(op.kind, op.restated) for op in slept(home, detail)] == [("attach", fuller)]
+
+
+def test_a_note_with_a_literal_that_the_core_lacks_is_never_mere_evidence(home, script):
+    note = "Snapshots are kept in the vault7 bucket."
+    home.remember(CORE)
+    script.opinion.relate("same", CORE, note)
+    assert [(op.kind, op.content) for op in slept(home, note)] == [("new_core", note)]
+
+
+def test_a_retraction_retires_its_core_and_is_no_core_itself(home, retracting):
+    home.remember(CORE)
+    assert [(op.kind, op.dropped) for op in slept(home, RETRACTION)] == [("retire", (CORE,))]
+    home.approve("all")
+    assert home.cores() == [] and slept(home) == []
+
+
+@pytest.mark.parametrize("same_night", [True, False])
+def test_a_retracted_note_is_never_drafted(home, retracting, same_night):
+    home.add(CORE)
+    if not same_night:
+        assert len(slept(home)) == 1
+    assert slept(home, RETRACTION) == [] and slept(home) == []
+
+
+def test_retracting_a_change_leaves_the_core(home, amending, retracting):
+    home.remember(CORE)
+    amending()
+    assert slept(home, NOTE, RETRACTION) == [] and contents(home.cores()) == [CORE]
+
+
+@pytest.mark.parametrize("kind", ["guess", "plan", "status"])
+def test_what_does_not_last_changes_nothing(home, script, amending, kind):
+    home.remember(CORE)
+    amending()
+    script.opinion.tell("lasting", kind, NOTE)
+    entry = home.add(NOTE)
+    assert slept(home) == [] and kind in home.why(entry.id).summary
+
+
+def test_a_passing_rule_ends_by_itself_and_retires_nothing(home, script):
+    passing = "Snapshots run at 05:00 until Tuesday."
+    home.remember(CORE)
+    script.opinion.relate("changed", CORE, passing)
+    script.opinion.tell("lasting", "temporary", passing)
+    home.add(passing, observed_at=on(10))
+    assert [(op.kind, op.ends_at) for op in slept(home)] == [("new_core", on(15, hour=0))]
+    home.approve("all")
+    assert contents(home.cores()) == [CORE] and len(home.cores(history=True)) == 2
+
+
+@pytest.mark.parametrize("model", [None, "none"])
+def test_what_the_author_says_is_not_guessed(home, script, model):
+    core, end = home.remember("Builds run on Jenkins."), now() + timedelta(days=3)
+    script.opinion.tell("lasting", "status", "Buildkite took over.", "Nobody merges.")
+    home.add("Buildkite took over.", replaces=core.id)
+    home.add("Nobody merges.", until=end)
+    script.opinion.told["relation", ("Buildkite took over.", core.content)] = {"replaces": 0.1, "different": 0.9}
+    found = {op.kind: op for op in slept(home, model=model)}
+    assert (found["supersede"].target_id, found["new_core"].ends_at) == (core.id, end)
+
+
+def test_one_note_that_cannot_be_processed_fails_alone(home, script):
+    script.opinion.tell("lasting", "messy", NOTE)
+    script.chat.replies = [IndexError(NOTE)]
+    entry = home.add(NOTE)
+    assert contents(slept(home, "Invoices are numbered per tenant.")) == ["Invoices are numbered per tenant."]
+    (failed,) = home.status().failed
+    assert failed.id == entry.id and "IndexError" in failed.reason and NOTE not in failed.reason
+
+
+PIECES = [
+    "Snapshots run",
+    "at 03:00",
+    "at 05:00",
+    "at 09:30",
+    "and are kept for 14 days",
+    "for 41 days",
+    "in `vault/`",
+    "\n",
+]
+MISBEHAVIOUR = st.lists(st.lists(st.sampled_from(PIECES), max_size=5).map(" ".join), min_size=6, max_size=6)
+RELATIONS = st.sampled_from(["same", "adds", "replaces", "amends", "different"])
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=40)
+@given(replies=MISBEHAVIOUR, relation=RELATIONS, form=st.sampled_from(["clean", "messy"]))
+def test_the_three_rules_hold_whatever_the_writer_says(tmp_path_factory, script, replies, relation, form):
+    """The judge approves of every wording here, so that only code is in the way."""
+    script.chat.replies = list(replies)
+    script.opinion.told = {("relation", (NOTE, CORE)): relation, ("lasting", NOTE): form}
+    script.opinion.usual["relation"] = "same"
+    with Nightcap(tmp_path_factory.mktemp("home")) as home:
+        home.remember(CORE)
+        (operation,) = slept(home, NOTE)
+        home.approve("all")
+        memory = " ".join(contents(home.cores()))
+        assert not any(invented in memory for invented in ("09:30", "41", "vault"))
+        listed = " ".join(operation.dropped)
+        assert all(literal in memory or literal in listed for literal in ("03:00", "05:00", "14"))
+        assert "05:00" in memory or operation.warnings
+        if "14" not in memory and "03:00" not in memory:
+            assert relation == "replaces" and operation.warnings
+
+
+ODD = st.text(st.sampled_from(list("ab Z09`\"'.:;/-\n{}()。")) | st.characters(codec="utf-8"), min_size=1, max_size=40)
+REPAIRS = ["split", "add", "remove", "correct", "shorten", "reword", "to_attach", "merge", "retire", "to_new_core"]
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=15)
+@given(notes=st.lists(ODD, min_size=2, max_size=3), critique=ODD, relation=RELATIONS, repair=st.sampled_from(REPAIRS))
+def test_no_odd_note_or_critique_trips_a_sleep(tmp_path_factory, script, notes, critique, relation, repair):
+    script.opinion.usual |= {"relation": relation, "lasting": "messy", "repair": repair}
+    with Nightcap(tmp_path_factory.mktemp("home")) as home:
+        for note in notes:
+            with suppress(InvalidInput, Unsafe):
+                home.add(f"Cache {note}")
+        for operation in slept(home):
+            with suppress(InvalidInput, Unsafe):
+                home.deny(operation.id, critique)
+        home.sleep()
+        assert [entry.reason for entry in home.status().failed if "bug" in entry.reason] == []
+        assert [op.rationale for op in pending(home) if "bug" in op.rationale] == []

@@ -1,0 +1,94 @@
+import json
+from datetime import datetime, timedelta, timezone
+
+import pytest
+from days import contents, on, slept
+
+from nightcap.api import Nightcap
+from nightcap.models.boundary import Reply
+from nightcap.pipeline.sleep.distil import AN_EVENT
+
+FACT = "Lint runs before tests on port 8080 unless SKIP_LINT is set."
+NOTE = f"Found this after 3 tries. {FACT}"
+
+
+def test_a_clean_statement_is_copied_with_no_call_to_the_writer(home, script):
+    notes = ["Type hints are optional in samples/.", 'Lint: `tox -e lint -- "src"`', "数据库里禁止使用外键。"]
+    assert sorted(contents(slept(home, *notes))) == sorted(notes)
+    assert not script.chat.prompts
+
+
+def test_a_story_becomes_its_lesson_and_what_it_drops_is_listed(home, script):
+    script.writes(NOTE, FACT)
+    (operation,) = slept(home, NOTE)
+    assert (operation.content, operation.worded_by, operation.dropped) == (FACT, "model", ("3",))
+
+
+@pytest.mark.parametrize(
+    ("reply", "fault"),
+    [
+        ("Lint runs before tests on port 7311.", "invents 7311"),
+        ("lint first " * 80, "repeats itself"),
+        ("Lint runs before tests unless SKIP_LINT is set.", "drops 3, 8080"),
+        ("Lint runs before tests on port 8080 unless skip_lint is set.", "skip_lint"),
+        (f"Note: {FACT}", "prompt"),
+        ("代码检查在测试之前运行 8080 SKIP_LINT", "language"),
+        ("Kiosks send their logs to a server.", "too little to do"),
+        ("", "empty"),
+        ('{"fact": "Lint runs', "prompt"),
+        (Reply(FACT, finished=False), "cut off"),
+    ],
+)
+def test_bad_wording_is_retried_once_then_the_entrys_own_words_stand(home, script, reply, fault):
+    script.opinion.tell("lasting", "messy", NOTE)
+    script.chat.replies = [reply, reply]
+    (operation,) = slept(home, NOTE)
+    assert (operation.content, operation.worded_by, len(script.chat.prompts)) == (NOTE, "own words", 2)
+    assert fault in operation.warnings[0]
+
+
+def test_the_second_try_is_told_what_to_keep(home, script):
+    script.chat.replies = ["Lint runs before tests unless SKIP_LINT is set."]
+    script.writes(NOTE, FACT)
+    assert contents(slept(home, NOTE)) == [FACT]
+    assert "Keep: 3, 8080" in script.chat.prompts[1][-1][1]
+
+
+@pytest.mark.parametrize("wrapper", ["{}", "Sure!\n```json\n{}\n```", '<think>{{"fact": "no"}}</think>{}'])
+def test_the_json_that_an_earlier_template_asks_for_is_read(home, script, wrapper):
+    script.writes(NOTE, FACT)
+    script.chat.replies = [wrapper.format(json.dumps({"fact": FACT}))]
+    assert contents(slept(home, NOTE)) == [FACT]
+
+
+def test_wording_that_does_not_follow_is_refused(home, script):
+    note, swapped = "Turns out the exporter calls the importer.", "The importer calls the exporter."
+    script.writes(note, swapped)
+    script.chat.replies *= 2
+    script.opinion.tell("entailment", "contradicted", swapped)
+    assert contents(slept(home, note)) == [note]
+
+
+def test_a_fact_that_the_writer_passes_over_keeps_its_own_words(home, script):
+    facts = ["Avatars go to S3.", "Resets expire after 20 minutes.", "Invoices are rendered by WeasyPrint."]
+    script.writes(" ".join(facts), *facts[:2])
+    assert sorted(contents(slept(home, " ".join(facts)))) == sorted(facts)
+
+
+def test_a_relative_date_comes_from_the_entrys_own_day(home):
+    late_evening = datetime(2026, 4, 10, 23, 30, tzinfo=timezone(timedelta(hours=-7)))
+    home.add("We froze the schema yesterday.", observed_at=late_evening)
+    home.add("We shipped yesterday.", observed_at=on(10), verbatim=True)
+    assert set(contents(slept(home))) == {"We froze the schema yesterday (2026-04-09).", "We shipped yesterday."}
+
+
+def test_a_relative_date_in_a_rule_is_left_alone(home, script):
+    script.opinion.tell("entailment", "neutral", AN_EVENT)
+    assert contents(slept(home, "Reports start from today.")) == ["Reports start from today."]
+
+
+@pytest.mark.parametrize(("reason", "kept"), [("the cache TTL was raised", True), ("asked for by Dana", False)])
+def test_the_models_reason_is_checked_too(script, reason, kept):
+    with Nightcap(explain_all=True) as home:
+        script.chat.replies = [json.dumps({"reason": reason})]
+        assert (reason in slept(home, "The cache TTL is 300 seconds.")[0].rationale) == kept
