@@ -2,18 +2,18 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[np.float32]
+Array = Any  # Of float32, which numpy's types lose in arithmetic.
 
 _HEADS = 12
 _EPSILON = 1e-12
 
 
 def _gelu(x: Array) -> Array:
-    return x * (0.5 + 0.5 * np.tanh(x * (0.7978845608 + 0.0356774081 * x * x)))  # type: ignore[no-any-return]
+    return x * (0.5 + 0.5 * np.tanh(x * (0.7978845608 + 0.0356774081 * x * x)))
 
 
 class Bert:
@@ -38,7 +38,7 @@ class Bert:
         )
         scores = query @ key.swapaxes(1, 2) / math.sqrt(query.shape[-1])
         attention = np.exp(scores - scores.max(-1, keepdims=True))
-        mixed: Array = attention / attention.sum(-1, keepdims=True) @ value
+        mixed = attention / attention.sum(-1, keepdims=True) @ value
         return mixed.swapaxes(0, 1).reshape(x.shape)
 
     def outputs(self, tokens: list[int]) -> Array:

@@ -22,15 +22,15 @@ _QUESTION = re.compile(r"(?i)^(?:how|what|when|where|which|who|why)\b|\?$")
 _BEHIND_THE_BEST = 0.2
 _UNLIKE = 0.05
 _TERM_WEIGHT = 0.15
-_EVERY_TERM = 0.4
-# A core comes after an outdated one only when history is asked for, and that one has the very words.
+_EVERY_TERM, _ALL = 0.4, 0.999
+# With history, the outdated core that has the very words comes ahead of its successor.
 _INHERITED = 0.99
 _CLOSE_CALL = 0.15
 
 
 def _fused(likeness: float, terms: float) -> float:
     """Having every term of the query outranks any likeness, so that an exact identifier comes first."""
-    return (1 - _TERM_WEIGHT) * likeness + _TERM_WEIGHT * terms + _EVERY_TERM * (terms > 0.999)
+    return (1 - _TERM_WEIGHT) * likeness + _TERM_WEIGHT * terms + _EVERY_TERM * (terms > _ALL)
 
 
 def _least_likeness(ledger: Ledger, query: str, best: float) -> float:
@@ -82,6 +82,8 @@ def scores(
     mixed = background.blended(ledger, embedder, {record_id: own[record_id] for record_id in found if record_id in own})
     likeness = {record_id: float(vector @ asked) for record_id, vector in mixed.items()}
     least = _least_likeness(ledger, query, max(likeness.values(), default=0.0))
+    if any(by_term.get(record_id, 0.0) > _ALL for record_id in likeness):
+        least = _RELATED_AMONG_MANY
     earlier = background.predecessors(ledger, found)
     scored = {}
     for record_id, like in likeness.items():
