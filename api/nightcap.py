@@ -71,6 +71,7 @@ if TYPE_CHECKING:
     from ..memory.exporting.preview import FileDiff
     from ..memory.exporting.refresh import Export
     from ..memory.importing.sources import Format
+    from ..memory.repository.verifying.run import Verification
     from ..pipeline.tuning.reports import Calibration, Evaluation, Replay
 
 
@@ -391,6 +392,13 @@ class Nightcap:
         Adopting changes no byte, unless `catch_up` asks for the rules that a change of branch took out of the file.
         """
         return repository.adopt(self.workspace, file, scope, catch_up)
+
+    def verify(self, *, keep: Sequence[str] = ()) -> "Verification":
+        """Check the project's cores against its default branch, and queue what has changed for review.
+
+        `keep` names doubtful cores that are true as they stand. No model is used, and each sleep does the same.
+        """
+        return repository.verify(self.workspace, keep)
 
     def links(self) -> list["Link"]:
         """The places that are kept up to date, in every project."""

@@ -20,6 +20,8 @@ from ..memory.records import (
     intents,
     uses,
 )
+from ..memory.repository import citations
+from ..memory.repository.citations import Citation
 from ..memory.search import hybrid
 from ..memory.search.filters import Filters
 from ..memory.store import ids
@@ -40,6 +42,8 @@ class Story:
     """The cores that an entry supports, or that a core outdates."""
     evidence: tuple[Entry, ...] = ()
     wordings: tuple[Wording, ...] = ()
+    citations: tuple[Citation, ...] = ()
+    """What a core names that was found in its repository, each with any doubt that has arisen since."""
 
 
 def _entry_summary(entry: Entry, operations: Sequence[Operation], supported: Sequence[Core]) -> str:
@@ -131,4 +135,5 @@ def why(workspace: Workspace, record_id: str) -> Story:
             cores=tuple(cores.predecessors(ledger, found)),
             evidence=tuple(entries.by_ids(ledger, core.source_ids)),
             wordings=tuple(cores.wordings(ledger, found)),
+            citations=tuple(citations.of_core(ledger, found)),
         )

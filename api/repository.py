@@ -1,13 +1,22 @@
 """Memory that knows its repository: adopting instruction files, and verifying cores against the code."""
 
+import logging
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..memory.records import scopes
+from ..base.errors import Refused
+from ..memory.records import cores, scopes
+from ..memory.repository import citations
+from ..memory.repository.git import NoRepository, Repository
+from ..memory.store import ids
 from .workspace import PathLike, Workspace
 
 if TYPE_CHECKING:
     from ..memory.exporting.adopted.adopting import Adoption
+    from ..memory.repository.verifying.run import Verification
+
+_log = logging.getLogger("nightcap")
 
 
 def adopt(workspace: Workspace, file: PathLike, scope: str | None, catch_up: bool) -> "Adoption":
@@ -26,3 +35,54 @@ def adopt(workspace: Workspace, file: PathLike, scope: str | None, catch_up: boo
             refresh(ledger, workspace.settings, link, anew=True)
     workspace.memory_changed()
     return adoption
+
+
+def _repository(project: scopes.Project) -> Repository:
+    there = scopes.checkout_at(Path(project.root), create=False) if project.root else None
+    if there is None or there.id != project.id:
+        raise NoRepository(f"The checkout of {project.name} is not to be found; run this from inside it.")
+    return Repository.at(Path(str(project.root)))
+
+
+def verify(workspace: Workspace, keep: Sequence[str]) -> "Verification":
+    from ..memory.repository.verifying import run
+
+    ledger = workspace.ledger
+    project = scopes.find_project(ledger, workspace.project, create=True)
+    if project is None:
+        raise NoRepository("There is no project here: run this inside a git checkout, or name one with --project.")
+    # Hand edits come first, so that a rule which has been mended is not questioned.
+    workspace.files.refresh()
+    with ledger.transaction():
+        for name in keep:
+            run.keep(ledger, workspace.full_id(name, "core"))
+    verification = run.verify(ledger, _repository(project), project.scope)
+    workspace.memory_changed()
+    return verification
+
+
+def verify_overnight(workspace: Workspace, sleep_id: str | None) -> dict[str, int]:
+    """A project that cannot be read is passed over. `verify` says why."""
+    from ..memory.repository.verifying import run
+
+    ledger = workspace.ledger
+    drafted = 0
+    for project in scopes.projects(ledger):
+        if not cores.any_current(ledger, project.scope):
+            continue
+        try:
+            draft = run.verify(ledger, _repository(project), project.scope, sleep_id).draft
+        except Refused as error:
+            _log.info("%s was not verified. %s", project.name, error)
+        else:
+            drafted += len(draft.operations) if draft else 0
+    counts = {"drafted_by_verify": drafted, "doubtful": len(citations.doubtful(ledger))}
+    return {name: number for name, number in counts.items() if number}
+
+
+def notices(workspace: Workspace) -> list[str]:
+    doubtful = citations.doubtful(workspace.ledger)
+    if not doubtful:
+        return []
+    names = ", ".join(map(ids.short, doubtful[:10])) + (" and more" if len(doubtful) > 10 else "")
+    return [f"The repository has changed under {names}; `nightcap verify` or `why ID` says how."]

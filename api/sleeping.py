@@ -11,7 +11,7 @@ from ..base.progress import Progress
 from ..memory.records import UPKEEP, Draft, chains, drafts, listings, sleeps, uses
 from ..memory.review import verdicts
 from ..pipeline.reports import RedraftReport, SleepReport
-from . import forgetting, learning
+from . import forgetting, learning, repository
 from .workspace import PathLike, Workspace
 
 if TYPE_CHECKING:
@@ -79,6 +79,7 @@ def sleep(
         # The purge comes first, so that no model reads what was forgotten.
         counts = forgetting.purge_for_sleep(workspace)
         workspace.files.refresh()
+        counts |= repository.verify_overnight(workspace, night.sleep_id)
         return counts | learning.learn_overnight(workspace, night)
 
     if max_minutes is not None and not max_minutes > 0:

@@ -7,7 +7,7 @@ from ..base.errors import Busy
 from ..memory.records import Entry, Intent, Sleep, conflicts, entries, intents, listings, sleeps
 from ..memory.store import ids
 from ..memory.store.ledger import Ledger
-from . import forgetting, learning, loading, skills, sleeping
+from . import forgetting, learning, loading, repository, skills, sleeping
 from .workspace import Workspace
 
 _MOST_NAMED = 10
@@ -71,6 +71,7 @@ def _notices(workspace: Workspace) -> list[str]:
         *_failure_notices(workspace.ledger),
         *forgetting.notices(workspace),
         *workspace.files.notices(),
+        *repository.notices(workspace),
         *learning.notices(workspace),
         *skills.notices(workspace),
         *_schedule_notices(workspace),

@@ -164,6 +164,10 @@ def why(record_id: Id, json: Json = False) -> None:
     for entry in story.evidence:
         views.line("evidence", (short(entry.id), "cyan"), f" {moment(entry.observed_at)}  {entry.content}")
         _quotation(entry)
+    for citation in story.citations:
+        views.line("cites", f"{citation.literal}  ({citation.kind}, {citation.place} at {citation.commit_id[:10]})")
+        if citation.doubt:
+            views.line("doubtful", citation.doubt)
     for wording in story.wordings:
         views.line("once said", wording.content)
     for core in story.cores:

@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from ..memory.records import scopes
-from . import overriding
+from ..memory.store.ids import short
+from . import overriding, views
 from .options import Json, Project, Scope, app, opened
 from .output import as_json, count, say, tell
 
@@ -38,3 +39,33 @@ def adopt(
     consent = overriding.current_consent()
     if done.refused and consent and consent.ask():
         adopt(file, catch_up, scope, project, json)
+
+
+@app.command()
+def verify(
+    keep: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="A doubtful core that is true as it stands.")
+    ] = None,
+    project: Project = None,
+    json: Json = False,
+) -> None:
+    """Check cores against the repository's default branch, and queue what has changed. Needs no model."""
+    with opened(project) as home:
+        done = home.verify(keep=keep or ())
+    if json:
+        return as_json(done)
+    for doubt in done.doubts:
+        say((short(doubt.core.id), "cyan"), f"  {doubt.core.content}")
+        views.line("doubtful", doubt.reason)
+        if doubt.operation_id:
+            views.line("drafted", (short(doubt.operation_id), "cyan"), " waits for review")
+        else:
+            views.line("true?", f"`correct` or `retire` it, or `verify --keep {short(doubt.core.id)}`")
+        say()
+    drafted = len(done.draft.operations) if done.draft else 0
+    say(
+        f"{count(done.cores, 'core')} against {done.branch} at {done.commit[:10]}: {done.cited:,} with citations, "
+        f"{len(done.doubts):,} doubtful, {count(drafted, 'operation')} drafted."
+    )
+    for sentence in done.notices:
+        tell(sentence)

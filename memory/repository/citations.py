@@ -5,8 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from ..records import Core
 from ..store.ledger import AMONG, Ledger
 from ..store.rows import load
+
+WRITTEN_AT = "written_at"
+"""A key of an operation's `extra`: the commit that was checked out when its core was adopted."""
 
 CitationKind = Literal["path", "symbol", "script", "target", "constant"]
 
@@ -57,3 +61,26 @@ def doubts(ledger: Ledger, core_ids: Iterable[str]) -> dict[str, str]:
     for core_id, doubt in rows:
         found[core_id].append(doubt)
     return {core_id: " ".join(sentences) for core_id, sentences in found.items()}
+
+
+def doubtful(ledger: Ledger) -> list[str]:
+    """The ids of the doubtful cores of every scope."""
+    return list(doubts(ledger, ledger.column("SELECT core_id FROM citations WHERE doubt IS NOT NULL")))
+
+
+def checked(ledger: Ledger, core_ids: Iterable[str]) -> dict[str, tuple[int, str]]:
+    """The version of each core that was last checked, and against which commit."""
+    rows = ledger.all(f"SELECT core_id, version, commit_id FROM verified WHERE core_id {AMONG}", list(core_ids))
+    return {core_id: (version, commit_id) for core_id, version, commit_id in rows}
+
+
+def save(ledger: Ledger, core: Core, found: Iterable[Citation], commit_id: str) -> None:
+    ledger.run("DELETE FROM citations WHERE core_id = ?", core.id)
+    for citation in found:
+        ledger.insert("citations", "REPLACE", core_id=core.id, **vars(citation))
+    ledger.insert("verified", "REPLACE", core_id=core.id, version=core.version, commit_id=commit_id)
+
+
+def dismiss(ledger: Ledger, core_id: str) -> bool:
+    """The core stands as it is. Gives whether it was doubtful."""
+    return bool(ledger.run("DELETE FROM citations WHERE core_id = ? AND doubt IS NOT NULL", core_id))

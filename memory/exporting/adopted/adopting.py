@@ -12,6 +12,7 @@ from ....base.errors import InvalidInput, NotFound, Refused, Unsafe
 from ....base.times import now
 from ...records import Core, Proposal, Source, entries
 from ...records.entries import Note
+from ...repository.citations import WRITTEN_AT
 from ...repository.git import GitError, Repository
 from ...review import acts, effects
 from ...store.admission import objections
@@ -95,8 +96,9 @@ def _link(ledger: Ledger, scope: str, path: Path, paths: str | None) -> Link:
 
 
 class _Adopter:
-    def __init__(self, ledger: Ledger, scope: str) -> None:
+    def __init__(self, ledger: Ledger, scope: str, head: str) -> None:
         self.ledger = ledger
+        self.head = head
         self.scope = scope
         self.adoption = Adoption(scope=scope)
         self.current = {core.id: core for core in budgets.in_order(ledger, "scope = ?", scope)}
@@ -127,7 +129,7 @@ class _Adopter:
                 sources=(Source(entry_id, rule.text),),
                 rationale=f"Adopted from {path.name}, line {rule.line}.",
                 worded_by="own words",
-                extra={effects.APART: True},
+                extra={effects.APART: True, WRITTEN_AT: self.head},
             )
             core = acts.enact(self.ledger, proposal, SOURCE)
         self.current[core.id] = core
@@ -180,8 +182,11 @@ def adopt(ledger: Ledger, path: Path, scope: str) -> Adoption:
     """Nothing is written to the file, and adopting it again adds nothing."""
     root = places.checkout_around(path)
     files, notices = imports.follow(path, root or path.parent)
+    head = ""
+    with suppress(GitError):
+        head = Repository.at(path).head()
     with ledger.transaction():
-        adopter = _Adopter(ledger, scope)
+        adopter = _Adopter(ledger, scope, head)
         adopter.adoption.notices = notices
         for file in files:
             try:

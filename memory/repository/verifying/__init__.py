@@ -1,0 +1,1 @@
+"""Checking cores against the default branch of their repository."""

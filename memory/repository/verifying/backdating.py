@@ -1,0 +1,70 @@
+"""Citations for a core that is checked for the first time, though the repository has moved on since it was written."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from ...records import Core, Operation, drafts
+from ...store.ledger import Ledger
+from .. import citations
+from ..citations import Citation
+from . import values
+from .citing import Lookup
+from .history import History
+from .mentions import Mention
+from .proposing import VERIFIED_AT
+from .tree import Tree
+
+_MOST_COMMITS = 25
+
+
+def _origin(ledger: Ledger, core: Core) -> Operation | None:
+    return next(iter(drafts.operations(ledger, "operations.id = ?", core.operation_id)), None)
+
+
+def _is_still_stated(core: Core, citation: Citation) -> bool:
+    return citation.value is None or bool(values.spans(core.content, citation.literal, citation.value))
+
+
+def _open_mentions(core: Core, mentioned: Sequence[Mention], now: Lookup) -> list[Mention]:
+    """Those that are not found today, or are constants of which the core states no present value."""
+    found = []
+    for mention in mentioned:
+        citation = now.cite(core, mention)
+        if citation is None or (citation.kind == "constant" and not citation.value):
+            found.append(mention)
+    return found
+
+
+def backdated(
+    ledger: Ledger, unchecked: Sequence[Core], mentioned: Mapping[str, list[Mention]], now: Lookup, history: History
+) -> tuple[dict[str, list[Citation]], set[str]]:
+    """What each core would have cited when it was written, and the cores whose turn comes in a later run."""
+    found: dict[str, list[Citation]] = defaultdict(list)
+    wanted: dict[str, list[tuple[Core, list[Mention]]]] = defaultdict(list)
+    shared: dict[str, str | None] = {}
+    postponed = set()
+    for core in unchecked:
+        sought = _open_mentions(core, mentioned[core.id], now)
+        origin = _origin(ledger, core) if sought else None
+        if origin and VERIFIED_AT in origin.extra:
+            inherited = citations.of_core(ledger, str(origin.target_id))
+            found[core.id] = [each for each in inherited if _is_still_stated(core, each)]
+        elif sought:
+            written = str(origin.extra.get(citations.WRITTEN_AT, "")) if origin else ""
+            if written and written not in shared:
+                shared[written] = history.shared_with(written)
+            commits = [each for each in (shared.get(written), *history.commits_at(core.observed_at)) if each]
+            commits = [each for each in dict.fromkeys(commits) if each != now.tree.commit][:_MOST_COMMITS]
+            if len({*wanted, *commits}) > _MOST_COMMITS:
+                postponed.add(core.id)
+                continue
+            for commit in commits:
+                wanted[commit].append((core, sought))
+    for commit, asking in wanted.items():
+        tree = Tree(now.tree.repository, commit)
+        # What a file that is still the same defines has been found today.
+        changed = [path for path, blob in tree.blobs.items() if now.tree.blobs.get(path) != blob]
+        then = Lookup.of(tree, (mention for _, sought in asking for mention in sought), changed)
+        for core, sought in asking:
+            found[core.id] += filter(None, (then.cite(core, mention) for mention in sought))
+    return found, postponed
