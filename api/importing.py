@@ -4,9 +4,10 @@ import hashlib
 import json
 import logging
 import os
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
@@ -86,21 +87,36 @@ class _Batch:
     notes: dict[str, tuple[str, int, Note]] = field(default_factory=dict)
     known: int = 0
     skipped: list[SkippedRow] = field(default_factory=list)
+    to_read: deque[Path | BinaryIO] = field(default_factory=deque)
+    files: set[Path] = field(default_factory=set)
+
+    def _id(self, row: "Row", words: str, seen: Counter[str]) -> str:
+        """With no id given, a note is known again by its words, and by how often the file has said them."""
+        identity = json.dumps(
+            [self.place(row.scope), words, row.observed_at and row.observed_at.timestamp(), row.paths]
+        )
+        seen[identity] += 1
+        return row.id or hashlib.sha256(f"{identity}{seen[identity]}".encode()).hexdigest()[:16]
 
     def _note(self, row: "Row", seen: Counter[str]) -> Note:
-        """With no id given, a note is known again by its words, and by how often the file has said them."""
-        scope = self.place(row.scope)
-        identity = json.dumps([scope, row.content, row.observed_at and row.observed_at.timestamp(), row.paths])
-        seen[identity] += 1
-        return Note(
-            id=row.id or hashlib.sha256(f"{identity}{seen[identity]}".encode()).hexdigest()[:16],
+        note = Note(
+            id=self._id(row, row.content, seen),
             content=row.content,
             topic=row.topic,
-            scope=scope,
+            scope=self.place(row.scope),
             paths=row.paths,
             verbatim=row.verbatim,
-            observed_at=row.observed_at,
+            observed_at=row.observed_at or row.file_date,
+            ends_at=row.ends_at,
+            extra=row.details,
         )
+        if row.first_read_as != row.content:
+            # An earlier release may have stored it in fewer words. If it was purged since, it must stay away.
+            earlier = replace(note, id=self._id(row, row.first_read_as, seen), content=row.first_read_as)
+            with suppress(InvalidInput):
+                if entries.is_known(self.ledger, earlier):
+                    return earlier
+        return note
 
     def _take(self, name: str, line: int, note: Note, given_id: str | None) -> None:
         if given_id and not ids.kind_of(self.ledger, given_id.encode(errors="replace").decode()):
@@ -117,19 +133,28 @@ class _Batch:
         else:
             for text, what in ((note.content, "note"), (note.topic, "topic"), (note.paths, "paths glob")):
                 admission.admit_optional(text, what)
+            admission.admit_data(note.extra, "note's details")
             self.notes[str(note.id)] = name, line, note
 
     def read(self, source: Path | BinaryIO) -> None:
         from ..memory.importing import decoding, row, sources
 
-        name, suffix = (str(source), source.suffix) if isinstance(source, Path) else ("stdin", "")
+        name, file = (str(source), source) if isinstance(source, Path) else ("stdin", None)
+        if file:
+            if file.resolve() in self.files:
+                return
+            self.files.add(file.resolve())
         raw, seen = sources.bytes_of(source, name), Counter[str]()
         if starts_whole_export(raw[:1000]):
             raise InvalidInput(f"{name} is a whole export; bring it back from a file with `nightcap restore`.")
         faults: list[tuple[int, str]] = []
+        included: list[Path | None] = []
         try:
-            found = sources.records(decoding.decode(raw, name, self.encoding), suffix, self.chosen)
+            found = sources.records(decoding.decode(raw, name, self.encoding), file, self.chosen)
             for line, given in self._within_limit(name, found):
+                if isinstance(given, row.Included):
+                    included.append(sources.included(file, given.name))
+                    continue
                 try:
                     read = row.row_of(given, self.dates)
                     self._take(name, line, self._note(read, seen), read.id)
@@ -143,6 +168,7 @@ class _Batch:
             faults.append((error.line, str(error)))
         if faults:
             raise _malformed(name, faults)
+        self.to_read += filter(None, included)
 
     def _within_limit(self, name: str, found: Iterator[tuple[int, object]]) -> Iterator[tuple[int, object]]:
         """Counts before any row is scanned. A reader's fault comes after the rows above it."""
@@ -178,8 +204,9 @@ def import_notes(
     place(None)
     batch = _Batch(workspace.ledger, place, format, encoding, dates)
     given = Path(source).expanduser() if isinstance(source, str | os.PathLike) else source
-    for each in files_in(given) if isinstance(given, Path) and given.is_dir() else [given]:
-        batch.read(each)
+    batch.to_read += files_in(given) if isinstance(given, Path) and given.is_dir() else [given]
+    while batch.to_read:
+        batch.read(batch.to_read.popleft())
     if strict and batch.skipped:
         named = (f"{row.file}, line {row.line}: {row.reason}" for row in batch.skipped)
         raise Unsafe("Nothing was imported: " + "\n".join(named))

@@ -23,6 +23,10 @@ class Format(StrEnum):
     tsv = "tsv"
     markdown = "markdown"
     text = "text"
+    claude_memory = "claude-memory"
+    basic_memory = "basic-memory"
+    cline = "cline"
+    serena = "serena"
 
 
 class Dates(StrEnum):
@@ -72,7 +76,7 @@ def import_notes(
     project: Project = None,
     json: Json = False,
 ) -> None:
-    """Add notes from JSON Lines, JSON, CSV, TSV, Markdown or plain text."""
+    """Add notes from JSON Lines, JSON, CSV, TSV, Markdown, plain text or another assistant's memory."""
     if seren is not None:
         if file or strict or format or encoding or dates:
             raise typer.BadParameter("--seren goes with no file, and none of the options for files.")

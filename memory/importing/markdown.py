@@ -9,19 +9,21 @@ from textwrap import indent
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode as Node
 
-from .row import MAX_DEPTH, Malformed, Record
+from . import front_matter
+from .row import FIRST_READ_AS, MAX_DEPTH, Included, Malformed, Record
 
 _LISTS, _CODE = ("bullet_list", "ordered_list"), ("fence", "code_block")
 # Past this many characters, a list's items are better off as notes of their own.
 _TOGETHER = 600
-_FRONT_MATTER = re.compile(r"\s*+---[ \t]*\n(?=[\w-]++:)(?:(?:[\w-]++:|[ \t#-]|(?=\n))[^\n]*+\n)*?---[ \t]*(?:\n|$)")
 _OWN_MARKER = re.compile(r"<!-- nightcap:(begin|end) ")
-_PATHS = re.compile(r"(?m)^(?:applyTo|paths|globs):(.*+(?:\n[ \t]*+- .*+)*+)")
 # Under such a heading an item means the opposite of what it says alone.
 _CONTRARY = re.compile(
     r"(?i)\W*(?:(?:what|things|patterns|(?:common )?(?:mistakes|pitfalls)) (?:not to \w+|to avoid)|don['’]?ts?|do not"
     r"|never(?: do)?|avoid|forbidden|prohibited|anti-?patterns?|deprecated|out of scope)(?: this| these)?\W*"
 )
+REASON = re.compile(r"(?i)[*_]{0,2}(?:why|how to apply|when to apply|reason|rationale)[*_]{0,2}[:：]")
+# Claude Code's and Gemini CLI's way to take in another file. A package such as @types/node has no such suffix.
+_INCLUDE = re.compile(r"(?im)^[ \t]*+@(\S+\.(?:md|mdc|markdown|txt))[ \t]*+$")
 _ONLY_A_POINTER = re.compile(r"\[[^\]]*+\]\(#[^)]*+\)|(?:\[?!\[[^\]]*+\]\([^)]*+\)(?:\]\([^)]*+\))?\s*+)++")
 
 
@@ -82,6 +84,42 @@ def _last_sentence(text: str) -> tuple[str, str]:
 def _led(lead: str, text: str) -> str:
     gap = "\n" if text.startswith(("```", "~~~", "1. ")) else " "
     return f"{_bare(lead).rstrip(':：')}:{gap}{text}" if lead else text
+
+
+@dataclass(frozen=True)
+class Passage:
+    line: int
+    content: str
+    headings: tuple[str, ...]
+    """Those above it, outermost first."""
+    first_read_as: str
+    """Its words, less the reasons and headings that format 1 did not keep with them."""
+
+
+def _is_reason(block: Node) -> bool:
+    return block.type == "paragraph" and bool(REASON.match(_words(block)))
+
+
+def _rules(blocks: Sequence[Node]) -> Iterator[tuple[Sequence[Node], bool]]:
+    """Runs of blocks, and whether each is one rule with its reasons. A rule starts at the paragraph before them."""
+    start = rule = position = 0
+    while position < len(blocks):
+        if not _is_reason(blocks[position]):
+            rule = position if blocks[position].type == "paragraph" else rule
+            position += 1
+            continue
+        position += 1
+        while position < len(blocks) and _goes_on(blocks[position - 1], blocks[position]):
+            position += 1
+        yield blocks[start:rule], False
+        yield blocks[rule:position], True
+        start = rule = position
+    yield blocks[start:], False
+
+
+def _goes_on(earlier: Node, block: Node) -> bool:
+    is_led = earlier.type == "paragraph" and _is_lead_in(_words(earlier))
+    return is_led or _is_reason(block) or block.type in _CODE
 
 
 @dataclass
@@ -149,17 +187,21 @@ class _Section:
         return self.notes
 
 
+def _passages(headings: tuple[str, ...], blocks: Sequence[Node]) -> Iterator[Passage]:
+    topic = headings[-1] if headings else None
+    for run, is_one_rule in _rules(blocks):
+        notes = _Section(topic).read(run)
+        if is_one_rule and notes:
+            whole = "\n".join(filter(None, map(_written, run)))
+            lead = topic if topic and (_CONTRARY.fullmatch(topic) or _is_reason(run[0])) else ""
+            yield Passage(_line(run[0]), _led(lead, whole), headings, notes[0][1])
+        else:
+            yield from (Passage(line, text, headings, text) for line, text in notes)
+
+
 def _topic(heading: Node) -> str | None:
     text = re.sub(r"\[([^\[\]]*+)\]\([^()]*+\)", r"\1", _bare(_words(heading)).replace("`", ""))
     return re.sub(r"^\d{1,3}(?:\.\d{1,3})*[.)] +", "", text).rstrip(":") or None
-
-
-def _paths(front_matter: str) -> str | None:
-    """Cursor's front matter is not valid YAML, so the one key that matters is read directly."""
-    given = _PATHS.search(front_matter)
-    lines = given[1].split("\n") if given else []
-    globs = ",".join(filter(None, (re.sub(r"^\s*(?:- |\[)|\]\s*$|[\"']", "", line).strip() for line in lines)))
-    return None if globs in ("", "**", "**/*") else re.sub(r", +", ",", globs)
 
 
 def _blocks(text: str) -> list[Node]:
@@ -191,17 +233,49 @@ def _without_our_own(blocks: list[Node]) -> list[Node]:
     return kept
 
 
-def read(text: str) -> Iterator[Record]:
-    text = text.replace("\u00a0", " ")
-    match = _FRONT_MATTER.match(text)
-    front = match[0] if match else ""
-    sections: list[tuple[str | None, list[Node]]] = [(None, [])]
-    for block in _blocks("\n" * front.count("\n") + text[len(front) :]):
+def _take_includes(blocks: Sequence[Node]) -> Iterator[Record]:
+    """The lines that only name another file, which are then no longer in their paragraphs."""
+    for block in blocks:
+        for node in block.walk():
+            if node.type == "inline" and node.token:
+                yield from ((_line(node), Included(name)) for name in _INCLUDE.findall(node.content))
+                node.token.content = _INCLUDE.sub("", node.content).strip()
+
+
+def cut(body: str) -> tuple[list[Record], list[Passage]]:
+    """The files that a text includes, and its own notes."""
+    blocks = _blocks(body.replace("\u00a0", " "))
+    includes = list(_take_includes(blocks))
+    above: dict[str, str] = {}
+    sections: list[tuple[tuple[str, ...], list[Node]]] = [((), [])]
+    for block in blocks:
         if block.type == "heading":
-            sections.append((_topic(block), []))
+            above = {level: words for level, words in above.items() if level < block.tag}
+            above[block.tag] = _topic(block) or ""
+            sections.append((tuple(filter(None, above.values())), []))
         else:
             sections[-1][1].append(block)
-    paths = _paths(front)
-    for topic, blocks in sections:
-        for line, content in _Section(topic).read(blocks):
-            yield line, {"content": content, "topic": topic, "paths": paths}
+    return includes, [passage for headings, section in sections for passage in _passages(headings, section)]
+
+
+def under(headings: Sequence[str], text: str) -> str:
+    """The text after its headings, less one that it starts with already."""
+    if headings and text.startswith(f"{headings[-1]}:"):
+        headings = headings[:-1]
+    return _led(" > ".join(headings), text)
+
+
+def _from_the_contrary(headings: tuple[str, ...]) -> tuple[str, ...]:
+    start = next((place for place, words in enumerate(headings[:-1]) if _CONTRARY.fullmatch(words)), len(headings))
+    return headings[start:]
+
+
+def read(text: str) -> Iterator[Record]:
+    front, body = front_matter.split(text.replace("\u00a0", " "))
+    includes, passages = cut(body)
+    yield from includes
+    paths = front_matter.paths(front)
+    for passage in passages:
+        content = under(_from_the_contrary(passage.headings), passage.content)
+        topic = passage.headings[-1] if passage.headings else None
+        yield passage.line, {"content": content, "topic": topic, "paths": paths, FIRST_READ_AS: passage.first_read_as}

@@ -23,6 +23,8 @@ NAMES = {
     "scope": "scope",
     "paths": "paths applyto globs glob",
 }
+# Fields that a reader adds. They are not texts, so that no file can give them.
+FIRST_READ_AS, FILE_DATE, ENDS, DETAILS = range(4)
 _YES = ("true", "yes", "y", "1", "x", "on", "wahr", "vrai", "verdadero")
 _NO = ("false", "no", "n", "0", "off", "falsch", "faux", "falso")
 _CLOCK = re.compile(r"(?i)\d\d?:\d\d[\d:.]*(?: ?[ap]m)?(?: ?(?:[a-z]{1,4}|[+-][\d:]{2,5}))?")
@@ -40,6 +42,13 @@ Record = tuple[int, object]
 """A line's number, and the text or the named fields that start there."""
 
 
+@dataclass(frozen=True)
+class Included:
+    """A record that names another file to read."""
+
+    name: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class Row:
     content: str
@@ -49,6 +58,12 @@ class Row:
     verbatim: bool
     scope: str | None
     paths: str | None
+    first_read_as: str
+    """Its words as format 1 read them, by which a home may know it already, or have purged it."""
+    file_date: datetime | None
+    """Its file's date, which moves with any edit and so is no part of what makes it the same note."""
+    ends_at: datetime | None
+    details: dict[str, str]
 
 
 def plain_name(name: str) -> str:
@@ -89,6 +104,10 @@ def _time(fields: Mapping[str, object], order: DateOrder | None) -> datetime | N
     given, clock = _text(_pick(fields, "ts"), "time"), fields.get("time")
     if given and ":" not in given and isinstance(clock, str) and _CLOCK.fullmatch(clock.strip()):
         given = f"{given} {clock}"
+    return _moment(given, order)
+
+
+def _moment(given: str | None, order: DateOrder | None) -> datetime | None:
     try:
         moment = parse_time(given, order) if given else None
     except AmbiguousDate as error:
@@ -103,19 +122,28 @@ def row_of(given: object, order: DateOrder | None) -> Row:
         raise given
     if not isinstance(given, str | dict):
         raise InvalidInput("It is neither an object nor a text.")
-    fields = {plain_name(k): v for k, v in given.items()} if isinstance(given, dict) else {"content": given}
+    whole = given if isinstance(given, dict) else {"content": given}
+    fields = {plain_name(name): value for name, value in whole.items() if isinstance(name, str)}
     content, verbatim = _pick(fields, "content"), _flag(fields.get("verbatim"))
+    if fields and not fields.keys() & NAMES["content"].split():
+        named = ", ".join(repr(str(name)[:30]) for name in list(whole)[:8])
+        raise InvalidInput(f"It has no content. Its fields ({named}) make no shape that Nightcap knows.")
     if not isinstance(content, str) or not content.strip():
         raise InvalidInput(
             "It has no content." if content is None or isinstance(content, str) else "Its content is not text."
         )
     topic, scope = _text(_pick(fields, "topic"), "topic", ", "), _text(fields.get("scope"), "scope")
+    tidy = str.strip if verbatim else _as_typed
     return Row(
-        content=content.strip() if verbatim else _as_typed(content),
+        content=tidy(content),
         topic=topic and _as_typed(topic),
         observed_at=_time(fields, order),
         id=_text(_pick(fields, "id"), "id"),
         verbatim=verbatim,
         scope=scope and (scope if ":" in scope else scope.casefold()),
         paths=_text(_pick(fields, "paths"), "paths glob", ","),
+        first_read_as=tidy(whole.get(FIRST_READ_AS, content)),
+        file_date=_moment(_text(whole.get(FILE_DATE), "time"), order),
+        ends_at=_moment(_text(whole.get(ENDS), "end"), order),
+        details=whole.get(DETAILS, {}),
     )

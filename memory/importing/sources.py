@@ -4,29 +4,20 @@ import logging
 import os
 import re
 from collections.abc import Iterator
-from importlib import import_module
 from pathlib import Path
-from typing import BinaryIO, Literal
+from typing import BinaryIO, Literal, get_args
 
 from ...base.errors import InvalidInput
 from ..store.admission import MAX_CHARACTERS
-from . import tables
+from . import objects, plain, stores, tables
 from .row import Malformed, Record
 
-Format = Literal["jsonl", "json", "csv", "tsv", "markdown", "text"]
+Format = Literal["jsonl", "json", "csv", "tsv", "markdown", "text", "claude-memory", "basic-memory", "cline", "serena"]
 
 MAX_BYTES = 50_000_000
 MAX_LINES = 1_000_000
 MAX_MARKDOWN_CHARACTERS = 5_000_000
 
-_READERS = {
-    "jsonl": "objects",
-    "json": "objects",
-    "csv": "tables",
-    "tsv": "tables",
-    "markdown": "markdown",
-    "text": "plain",
-}
 _SUFFIXES: dict[str, Format | None] = {
     ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json", ".csv": "csv", ".tsv": "tsv", ".tab": "tsv",
     ".md": "markdown", ".markdown": "markdown", ".mdc": "markdown", ".txt": None, ".text": None,
@@ -100,15 +91,34 @@ def _check_size(text: str, chosen: Format) -> None:
         raise Malformed(line, f"The note is over the limit of {MAX_CHARACTERS:,} characters.")
 
 
-def records(text: str, suffix: str, chosen: Format | None) -> Iterator[Record]:
-    if chosen is not None and chosen not in _READERS:
-        raise InvalidInput(f"The format must be one of {', '.join(_READERS)}, not {chosen!r}.")
+def included(file: Path | None, name: str) -> Path | None:
+    """Only a file beside or below the one that names it, since a cloned repository could name any."""
+    if file:
+        found = (file.parent / name).resolve()
+        if found.is_relative_to(file.parent.resolve()) and found.is_file():
+            return found
+    logging.getLogger("nightcap").warning("@%s was not followed; import that file by its own name.", name)
+    return None
+
+
+def records(text: str, file: Path | None, chosen: Format | None) -> Iterator[Record]:
+    if chosen is not None and chosen not in get_args(Format):
+        raise InvalidInput(f"The format must be one of {', '.join(get_args(Format))}, not {chosen!r}.")
     if text.count("\n") > MAX_LINES:
         raise Malformed(MAX_LINES + 1, f"The file is over the limit of {MAX_LINES:,} lines; split it.")
-    if text.strip():
-        chosen = chosen or _SUFFIXES.get(suffix.lower()) or _sniffed(text)
-        if chosen in ("markdown", "text"):
-            _check_size(text, chosen)
-        else:
-            text = _unfenced(text)
-        yield from import_module(f"{__package__}.{_READERS[chosen]}").read(text)
+    if not text.strip():
+        return
+    kind = chosen or _SUFFIXES.get(file.suffix.lower() if file else "") or _sniffed(text)
+    if kind in ("jsonl", "json"):
+        yield from stores.as_notes(objects.read(_unfenced(text)), file)
+    elif kind in ("csv", "tsv"):
+        yield from tables.read(_unfenced(text))
+    elif kind == "text":
+        _check_size(text, kind)
+        yield from plain.read(text)
+    else:
+        from . import markdown, memory_folders
+
+        _check_size(text, "markdown")
+        dialect = chosen or memory_folders.dialect_of(text, file)
+        yield from markdown.read(text) if dialect == "markdown" else memory_folders.read(text, file, dialect)
