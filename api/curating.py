@@ -2,6 +2,7 @@
 
 import logging
 import sys
+from collections.abc import Sequence
 from typing import Literal
 
 from ..memory.records import Conflict, Core, conflicts, cores, repeats
@@ -21,7 +22,7 @@ def remember(
     if like:
         logging.getLogger("nightcap").warning(
             "Core %s differs only in a number or a negation, and is still current. If it is out of date, "
-            "`forget` it; next time, `correct` replaces a core in one step.",
+            "`retire` it; next time, `correct` replaces a core in one step.",
             ids.short(like.id),
         )
     workspace.memory_changed()
@@ -43,6 +44,19 @@ def memories(workspace: Workspace, terms: str, scope: str | None) -> list[Core]:
 
 def promote(workspace: Workspace, entry_id: str) -> Core:
     core = acts.promote(workspace.ledger, workspace.full_id(entry_id, "entry"))
+    workspace.memory_changed()
+    return core
+
+
+def promote_all(workspace: Workspace, names: Sequence[str]) -> list[Core]:
+    entry_ids = dict.fromkeys(workspace.full_id(name, "entry") for name in names)
+    promoted = acts.promote_all(workspace.ledger, list(entry_ids))
+    workspace.memory_changed()
+    return promoted
+
+
+def retire(workspace: Workspace, core_id: str, reason: str | None) -> Core:
+    core = acts.retire(workspace.ledger, workspace.full_id(core_id, "core"), reason)
     workspace.memory_changed()
     return core
 

@@ -31,6 +31,7 @@ from ..memory.records import (
     listings,
 )
 from ..memory.records.skills import Skill
+from ..memory.review.editing import Edit
 from ..memory.search.filters import Filters
 from ..pipeline.archivist.conversation import LearnReport
 from ..pipeline.reports import RedraftReport, SleepReport
@@ -51,12 +52,14 @@ from . import (
     sleeping,
     status,
     tuning,
+    undoing,
 )
+from .cases import Case
 from .forgetting import DEFAULT_REASON, PurgeReport
 from .importing import ImportReport
 from .prompting import Template
 from .recalling import Story
-from .reviewing import ALL, Case, Verdicts
+from .reviewing import ALL, Verdicts
 from .scanning import ScanFinding
 from .skills import SkillDiff
 from .status import Status
@@ -222,13 +225,36 @@ class Nightcap:
         content: str | None = None,
         kind: Kind | None = None,
         target_id: str | None = None,
+        safe_only: bool = False,
     ) -> Verdicts:
         """Apply operations, drafts or `all`, at once.
 
         `restate` False keeps an attach's core in its own words; True rewords it even if that would wipe or
         invert it. `content`, `kind` and `target_id` edit one operation, on its terminal attempt only.
+        `safe_only` passes over any that is unsure, has a warning or takes something out of memory.
         """
-        return reviewing.approve(self.workspace, names, min_confidence, restate, content, kind, target_id)
+        edit = Edit(content=content, kind=kind, target_id=target_id)
+        return reviewing.approve(
+            self.workspace, names, edit, min_confidence=min_confidence, restate=restate, safe_only=safe_only
+        )
+
+    def edit(
+        self,
+        operation_id: str,
+        content: str | None = None,
+        *,
+        kind: Kind | None = None,
+        target_id: str | None = None,
+        without: Sequence[str] = (),
+        restate: bool | None = None,
+    ) -> Verdicts:
+        """Approve an operation in a person's own words, kind or target, at any attempt.
+
+        For an attach, `content` rewords its core. The entries named in `without` go back to short-term.
+        """
+        left_out = (without,) if isinstance(without, str) else tuple(without)
+        edit = Edit(content=content, kind=kind, target_id=target_id, without=left_out)
+        return reviewing.edit_and_approve(self.workspace, operation_id, edit, restate)
 
     def deny(self, name: str, critique: str) -> Verdicts:
         """Send an operation, or all of a draft, back to be redrafted. A terminal attempt is dropped."""
@@ -238,12 +264,17 @@ class Nightcap:
         """Throw operations, drafts or `all` away, with no redraft."""
         return reviewing.reject(self.workspace, names)
 
-    def undo(self, record_id: str, *, rewording_only: bool = False) -> Operation:
+    def undo(self, record_id: str, *, rewording_only: bool = False, requeue: bool = False) -> Operation:
         """Reverse an approved operation, or the latest one on a core. Gives that operation.
 
-        With `rewording_only`, the core gets its earlier words back and keeps the evidence.
+        With `rewording_only`, the core gets its earlier words back and keeps the evidence. With `requeue` the
+        operation is pending again, also if it had been undone, rejected or withdrawn before.
         """
-        return reviewing.reverse(self.workspace, record_id, rewording_only)
+        return undoing.undo_one(self.workspace, record_id, rewording_only, requeue)
+
+    def undo_batch(self, name: str = undoing.LAST, *, requeue: bool = False) -> list[Operation]:
+        """Reverse the `last` approvals, all that were approved with one operation, or a draft's: all or none."""
+        return undoing.undo_batch(self.workspace, name, requeue)
 
     # Recall
 
@@ -306,6 +337,14 @@ class Nightcap:
     def promote(self, entry_id: str) -> Core:
         """Make an entry a core at once, in its own words."""
         return curating.promote(self.workspace, entry_id)
+
+    def promote_all(self, *entry_ids: str) -> list[Core]:
+        """Promote all of these entries or none, as one batch."""
+        return curating.promote_all(self.workspace, entry_ids)
+
+    def retire(self, core_id: str, reason: str | None = None) -> Core:
+        """Take a core that is no longer true out of recall. It stays as history, and `undo` brings it back."""
+        return curating.retire(self.workspace, core_id, reason)
 
     def correct(self, core_id: str, content: str) -> Core:
         """Supersede a core at once. Gives the new core; the old one stays as history."""

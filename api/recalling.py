@@ -59,7 +59,10 @@ def _entry_summary(entry: Entry, operations: Sequence[Operation], supported: Seq
         "failed": "The sleep failed on it.",
         "declined": "It comes back only with new evidence.",
     }
-    return f"{lead[entry.outcome]} {entry.reason}" if entry.outcome in lead else "It waits for the next sleep."
+    state = f"{lead[entry.outcome]} {entry.reason}" if entry.outcome in lead else "It waits for the next sleep."
+    if entry.flagged:
+        return state
+    return f"{state} `nightcap promote {ids.short(entry.id)}` keeps it now, in its own words."
 
 
 def _core_summary(core: Core, operations: Sequence[Operation]) -> str:
@@ -67,7 +70,10 @@ def _core_summary(core: Core, operations: Sequence[Operation]) -> str:
     said = (
         [f"It came from operation {ids.short(origin.id)} ({origin.decided_by}). {origin.rationale}"] if origin else []
     )
-    if core.status == "superseded":
+    retirements = [op for op in operations if op.kind == "retire" and op.status == "approved"]
+    if retirements and not core.superseded_by:
+        said.append(f"It was retired: {retirements[-1].rationale}")
+    elif core.status == "superseded":
         said.append(f"It was superseded{f' by {ids.short(core.superseded_by)}' if core.superseded_by else ''}.")
     return " ".join(said) or "The operation that made it is no longer on record."
 

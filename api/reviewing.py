@@ -4,30 +4,16 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
-from ..base.errors import InvalidInput, Refused
-from ..base.text.diffs import Change, word_diff
-from ..memory.records import Core, Draft, DraftStatus, Entry, Kind, Operation, cores, drafts, entries, scopes
-from ..memory.review import rewording, undo, verdicts
+from ..base.errors import InvalidInput, NotFound, Refused
+from ..memory.records import Draft, DraftStatus, Operation, chains, cores, drafts
+from ..memory.review import acts, queue, verdicts
+from ..memory.review.editing import Edit
 from ..memory.store import ids
+from ..memory.store.admission import admit
+from .cases import Case, case_of
 from .workspace import Workspace
 
 ALL = "all"
-
-
-@dataclass(frozen=True, kw_only=True)
-class Case:
-    """An operation with all that a reviewer needs beside it."""
-
-    operation: Operation
-    place: str
-    """Its scope, named by that scope's file, such as USER.md."""
-    sources: tuple[Entry, ...]
-    targets: tuple[Core, ...]
-    diff: tuple[Change, ...]
-    """From the target's words to those that approval would leave; empty if none would change."""
-    objection: str | None
-    """Why its rewording would be refused unless forced."""
-    earlier: tuple[Operation, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,34 +43,11 @@ def _named(workspace: Workspace, name: str) -> list[Operation]:
     )
 
 
-def case_of(workspace: Workspace, operation: Operation) -> Case:
-    targets = cores.by_ids(workspace.ledger, operation.target_ids)
-    before = " ".join(
-        next(
-            (w.content for w in cores.wordings(workspace.ledger, core.id) if w.operation_id == operation.id),
-            core.content,
-        )
-        for core in targets
-    )
-    after = {"attach": operation.restated, "retire": ""}.get(operation.kind, operation.content)
-    restates = targets and operation.restated and operation.status == "pending"
-    return Case(
-        operation=operation,
-        place=scopes.file_label(workspace.ledger, operation.scope)
-        + (f" for {operation.paths}" if operation.paths else ""),
-        sources=tuple(entries.by_ids(workspace.ledger, (source.entry_id for source in operation.sources))),
-        targets=tuple(targets),
-        diff=word_diff(before, after) if targets and after is not None else (),
-        objection=rewording.harm(targets[0], str(after)) if restates else None,
-        earlier=tuple(drafts.earlier_attempts(workspace.ledger, operation)),
-    )
-
-
 def show(workspace: Workspace, name: str) -> list[Case]:
     if name == ALL:
         workspace.files.refresh()
     with workspace.ledger.snapshot():
-        return [case_of(workspace, operation) for operation in _named(workspace, name)]
+        return [case_of(workspace.ledger, operation) for operation in _named(workspace, name)]
 
 
 def propose(workspace: Workspace, operations: Sequence[Mapping[str, Any]], scope: str | None) -> Draft:
@@ -95,6 +58,18 @@ def propose(workspace: Workspace, operations: Sequence[Mapping[str, Any]], scope
         return drafts.submit(
             workspace.ledger, written, source="proposer", terminal=workspace.settings.max_attempts == 1
         )
+
+
+def propose_retirement(workspace: Workspace, core_id: str, reason: str) -> Operation:
+    """If that already waits for review, it is not proposed twice."""
+    ledger = workspace.ledger
+    reason = admit(reason, "reason")
+    with ledger.transaction():
+        core = cores.current(ledger, core_id)
+        for operation in chains.touching(ledger, core):
+            if operation.kind == "retire" and operation.status == "pending":
+                return operation
+        return drafts.submit(ledger, [acts.retirement(core, reason)], source="proposer").operations[0]
 
 
 def pending_ids(workspace: Workspace, names: Sequence[str]) -> list[str]:
@@ -127,26 +102,58 @@ def _decide(workspace: Workspace, operation_ids: Sequence[str], verdict: Callabl
     return Verdicts(decided=tuple(decided), stale=tuple(stale), refused=tuple(refused))
 
 
+def approve_each(
+    workspace: Workspace, operation_ids: Sequence[str], restate: bool | None, edit: Edit | None = None
+) -> Verdicts:
+    """As one batch. Of several, one that cannot be approved is passed over."""
+    batch = ids.new_id()
+
+    def approval(operation_id: str) -> Operation:
+        return verdicts.approve(workspace.ledger, operation_id, restate=restate, edit=edit, batch=batch)
+
+    try:
+        return _decide(workspace, operation_ids, approval)
+    finally:
+        workspace.memory_changed()
+
+
+def _to_edit(workspace: Workspace, names: Sequence[str]) -> str:
+    """One that is named alone may be stale, since the edit may aim it elsewhere."""
+    named = _named(workspace, names[0]) if len(names) == 1 else []
+    chosen = [named[0].id] if len(named) == 1 else pending_ids(workspace, names)
+    if len(chosen) != 1:
+        raise InvalidInput(f"An edit applies to one operation, and {len(chosen)} were named.")
+    return chosen[0]
+
+
 def approve(
     workspace: Workspace,
     names: Sequence[str],
+    edit: Edit,
+    *,
     min_confidence: float | None,
     restate: bool | None,
-    content: str | None,
-    kind: Kind | None,
-    target_id: str | None,
+    safe_only: bool,
 ) -> Verdicts:
-    edit, chosen = verdicts.Edit(content=content, kind=kind, target_id=target_id), pending_ids(workspace, names)
-    if edit != verdicts.Edit() and len(chosen) != 1:
-        raise InvalidInput(f"An edit applies to one operation, and {len(chosen)} were named.")
+    ledger = workspace.ledger
+    chosen = pending_ids(workspace, names) if edit == Edit() else [_to_edit(workspace, names)]
     if min_confidence is not None:
         if not 0 <= min_confidence <= 1:
             raise InvalidInput(f"The confidence must be from 0 to 1, not {min_confidence}.")
-        chosen = [i for i in chosen if (drafts.operation(workspace.ledger, i).confidence or 0) >= min_confidence]
-    try:
-        return _decide(workspace, chosen, lambda i: verdicts.approve(workspace.ledger, i, restate=restate, edit=edit))
-    finally:
-        workspace.memory_changed()
+        chosen = [i for i in chosen if (drafts.operation(ledger, i).confidence or 0) >= min_confidence]
+    if safe_only:
+        chosen = [i for i in chosen if queue.is_safe(ledger, i)]
+    return approve_each(workspace, chosen, restate, edit)
+
+
+def edit_and_approve(workspace: Workspace, name: str, edit: Edit, restate: bool | None) -> Verdicts:
+    ledger = workspace.ledger
+    name = ids.checked(name.strip())
+    if ids.starting(ledger, name, "core") and not ids.starting(ledger, name, "operation", "draft"):
+        raise NotFound(f"{name} is a core, not an operation; `nightcap correct` changes a core.")
+    approved = verdicts.approve(ledger, _to_edit(workspace, [name]), restate=restate, edit=edit, by_person=True)
+    workspace.memory_changed()
+    return Verdicts(decided=(approved,))
 
 
 def deny(workspace: Workspace, name: str, critique: str) -> Verdicts:
@@ -169,20 +176,3 @@ def reject(workspace: Workspace, names: Sequence[str]) -> Verdicts:
     done = _decide(workspace, list(chosen), lambda i: verdicts.reject(workspace.ledger, i))
     workspace.memory_changed()
     return done
-
-
-def reverse(workspace: Workspace, record_id: str, rewording_only: bool) -> Operation:
-    ledger = workspace.ledger
-    with ledger.transaction():
-        kind, found = ids.resolve(ledger, record_id, "operation", "core")
-        if rewording_only and kind == "core":
-            reworded_by = [wording.operation_id for wording in cores.wordings(ledger, found)]
-            undo.undo_rewording(ledger, found)
-            operation = drafts.operation(ledger, str(reworded_by[-1]))
-        elif rewording_only:
-            undo.undo_rewording(ledger, drafts.operation(ledger, found).core_id or found, found)
-            operation = drafts.operation(ledger, found)
-        else:
-            operation = undo.undo(ledger, undo.latest_on(ledger, found).id if kind == "core" else found)
-    workspace.memory_changed()
-    return operation

@@ -12,7 +12,7 @@ from typer.models import CommandInfo
 from . import overriding
 from .options import app
 
-# Importing a module registers its commands, and `--help` lists them in this order.
+# Importing a module registers its commands, and docs/commands.md lists them in this order.
 _MODULES = (
     "setup", "noting", "importing", "sleeping", "reviewing", "recalling", "curating", "forgetting", "files",
     "repository", "learning", "serving", "connect", "scheduling", "bundle", "safekeeping", "scanning", "models",

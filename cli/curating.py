@@ -53,11 +53,14 @@ def memories(
 
 
 @app.command()
-def promote(entry_id: Id, json: Json = False) -> None:
-    """Make an entry a core at once, and print the core's id."""
+def promote(
+    entry_ids: Annotated[list[str], typer.Argument(metavar="ID...", help="Entries: all are promoted, or none.")],
+    json: Json = False,
+) -> None:
+    """Make entries cores at once, and print each core's id."""
     with opened() as home:
-        core = home.promote(entry_id)
-    report(core, json, core.id)
+        promoted = home.promote_all(*entry_ids)
+    report(promoted if len(entry_ids) > 1 else promoted[0], json, "\n".join(core.id for core in promoted))
 
 
 @app.command()
@@ -66,6 +69,19 @@ def correct(core_id: Id, text: Text, json: Json = False) -> None:
     with opened() as home:
         core = home.correct(core_id, text_or_stdin(text))
     report(core, json, core.id)
+
+
+@app.command()
+def retire(
+    core_id: Id,
+    reason: Annotated[str | None, typer.Option(help="Why it is no longer true.")] = None,
+    json: Json = False,
+) -> None:
+    """Take a core that is no longer true out of recall, and keep it as history."""
+    with opened() as home:
+        core = home.retire(core_id, reason)
+    name = short(core.id)
+    report(core, json, f"Retired core {name}. `nightcap undo {name}` brings it back.")
 
 
 @app.command()

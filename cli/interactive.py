@@ -1,11 +1,12 @@
 """The walk through the queue that `review` offers."""
 
 import sys
+from collections import deque
 
 import typer
 
 from ..api import InvalidInput, Nightcap, NotFound, Refused
-from ..api.reviewing import Case
+from ..api.cases import Case
 from . import views
 from .output import count, progress_bars, say, tell
 from .sleeping import print_redraft
@@ -34,7 +35,7 @@ def _keys(case: Case, can_undo: bool) -> dict[str, str]:
         "a": "approve",
         "k": operation.restated and "approve, keeping the core's words",
         "f": case.objection and "force the rewording",
-        "e": operation.terminal and "edit and approve",
+        "e": "edit and approve",
         "d": "deny for good" if operation.terminal else "deny",
         "r": "reject",
         "s": "skip",
@@ -44,49 +45,66 @@ def _keys(case: Case, can_undo: bool) -> dict[str, str]:
     return {key: str(meaning) for key, meaning in offered.items() if meaning}
 
 
-def _act(home: Nightcap, key: str, operation_id: str) -> None:
-    if key == "d":
+def _edit(home: Nightcap, case: Case) -> None:
+    words = "The core's words" if case.operation.kind == "attach" else "Words"
+    content, kind, target = (_line(f"{what} (Enter keeps it)") or None for what in (words, "Kind", "Target id"))
+    without = _line("Ids of sources to drop (Enter keeps all)").split() if len(case.sources) > 1 else []
+    home.edit(case.operation.id, content, kind=kind, target_id=target, without=without)  # type: ignore[arg-type]
+
+
+def _act(home: Nightcap, key: str, case: Case, approved: list[str]) -> None:
+    operation_id = case.operation.id
+    if key == "u":
+        say(f"Undone, and back in the queue: {home.undo(approved[-1], requeue=True).content}")
+    elif key == "d":
         home.deny(operation_id, _line("Critique"))
     elif key == "r":
         home.reject(operation_id)
     elif key == "e":
-        content, kind, target = (_line(f"{what} (Enter keeps it)") or None for what in ("Content", "Kind", "Target id"))
-        home.approve(operation_id, content=content, kind=kind, target_id=target)  # type: ignore[arg-type]
-    else:
+        _edit(home, case)
+    elif key in "akf":
         home.approve(operation_id, restate={"k": False, "f": True}.get(key))
 
 
 def _judge(home: Nightcap, case: Case, approved: list[str]) -> str:
     """Ask until a key takes effect, and give that key."""
-    while (key := _key(_keys(case, bool(approved)))) not in "sq":
+    while True:
+        key = _key(_keys(case, bool(approved)))
         try:
-            if key == "u":
-                say(f"Undid: {home.undo(approved.pop()).content}")
-                continue
-            _act(home, key, case.operation.id)
+            _act(home, key, case, approved)
         except (InvalidInput, NotFound, Refused) as error:
             tell(str(error))
+        else:
+            return key
+
+
+def _walk(home: Nightcap, queue: deque[str], approved: list[str]) -> bool:
+    """Gives whether it reached the end."""
+    total = len(queue)
+    while queue:
+        (case,) = home.show(queue.popleft())
+        if case.operation.status != "pending":  # An earlier verdict may have made it stale.
             continue
-        approved += [case.operation.id] * (key in "akfe")
-        break
-    return key
+        say((f"\n{max(1, total - len(queue))} of {total}", "dim"))
+        views.case(case)
+        key = _judge(home, case, approved)
+        if key == "q":
+            return False
+        if key == "u":
+            queue.extendleft([case.operation.id, approved.pop()])
+        elif key in "akfe":
+            approved.append(case.operation.id)
+    return True
 
 
 def walk_queue(home: Nightcap) -> None:
     seen: set[str] = set()
     approved: list[str] = []
     while True:
-        queue = [
-            op.id for draft in home.drafts() for op in draft.operations if op.status == "pending" and op.id not in seen
-        ]
-        for number, operation_id in enumerate(queue, start=1):
-            seen.add(operation_id)
-            (case,) = home.show(operation_id)
-            if case.operation.status == "pending":  # An earlier verdict may have made it stale.
-                say((f"\n{number} of {len(queue)}", "dim"))
-                views.case(case)
-                if _judge(home, case, approved) == "q":
-                    return
+        queue = deque(case.operation.id for case in home.show() if case.operation.id not in seen)
+        seen.update(queue)
+        if not _walk(home, queue, approved):
+            return
         waiting = home.status().awaiting_redraft
         if waiting:
             say(f"\n{count(waiting, 'operation')} to redraft.")

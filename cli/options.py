@@ -7,9 +7,11 @@ from typing import Annotated, Any
 import typer
 
 from ..api import Nightcap
+from .help_page import CommandsByJob
 
 app = typer.Typer(
     name="nightcap",
+    cls=CommandsByJob,
     help="A reviewed long-term memory for coding assistants that never leaves your machine.",
     no_args_is_help=True,
     rich_markup_mode=None,

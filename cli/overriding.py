@@ -18,7 +18,7 @@ from .output import tell
 
 COMMANDS = (
     "add", "intent", "brief", "import", "remember", "correct", "promote", "propose", "approve", "deny", "move",
-    "forget", "scan", "adopt",
+    "forget", "scan", "edit", "retire", "adopt",
 )  # fmt: skip
 _WORD = "allow"
 _Override = Annotated[

@@ -9,6 +9,7 @@ import typer
 
 from ..api import InvalidInput
 from ..api.reviewing import Verdicts
+from ..api.undoing import LAST
 from ..base.files import read_text
 from ..base.plain import plain
 from ..memory.records import scopes
@@ -17,11 +18,12 @@ from . import views
 from .interactive import walk_queue
 from .noting import text_or_stdin
 from .options import Id, Json, Model, Project, Scope, app, opened
-from .output import as_json, progress_bars, report, say, tell
+from .output import as_json, count, progress_bars, report, say, tell
 from .sleeping import print_redraft
 
 DraftStatus = StrEnum("DraftStatus", ["pending", "reviewed", "closed", "all"])
 Kind = StrEnum("Kind", ["new_core", "attach", "supersede", "verbatim"])
+Force = Annotated[bool, typer.Option("--force", help="Reword even if that wipes or inverts the core.")]
 Names = Annotated[
     list[str] | None, typer.Argument(metavar="ID...|all", help="Operations or drafts.", show_default=False)
 ]
@@ -37,6 +39,9 @@ def _print_verdicts(verdicts: Verdicts, wants_json: bool) -> None:
             say(f"{operation.status.capitalize()} {operation.kind} {short(operation.id)}{result}{final}.")
         if not (verdicts.decided or verdicts.stale or verdicts.refused):
             say("Nothing to decide.")
+        approvals = sum(operation.status == "approved" for operation in verdicts.decided)
+        if approvals > 1:
+            say(f"`nightcap undo last` takes all {approvals} back.")
     for operation in verdicts.stale:
         tell(f"Operation {short(operation.id)} went stale and was not applied. {operation.note}")
     for sentence in verdicts.refused:
@@ -90,16 +95,17 @@ def review(model: Model = None) -> None:
 def approve(
     names: Names = None,
     min_confidence: Annotated[float | None, typer.Option(min=0, max=1, help="Only those at least this sure.")] = None,
+    safe: Annotated[bool, typer.Option("--safe", help="Only those that are sure, unwarned and drop nothing.")] = False,
     no_restate: Annotated[bool, typer.Option("--no-restate", help="Attach, and keep the core's words.")] = False,
-    force: Annotated[bool, typer.Option("--force", help="Reword even if that wipes or inverts the core.")] = False,
+    force: Force = False,
     content: Annotated[str | None, typer.Option(help="Terminal attempt only: other words.")] = None,
     kind: Annotated[Kind | None, typer.Option(help="Terminal attempt only: another kind.")] = None,
     target: Annotated[str | None, typer.Option(metavar="ID", help="Terminal attempt only: another core.")] = None,
     json: Json = False,
 ) -> None:
     """Apply operations to long-term memory."""
-    if not names and min_confidence is None:
-        raise typer.BadParameter("name operations, drafts or all, or give --min-confidence.")
+    if not names and min_confidence is None and not safe:
+        raise typer.BadParameter("name operations, drafts or all, or give --safe or --min-confidence.")
     if force and no_restate:
         raise typer.BadParameter("--force and --no-restate contradict each other.")
     with opened() as home:
@@ -110,6 +116,39 @@ def approve(
             content=content,
             kind=kind.value if kind else None,  # type: ignore[arg-type]
             target_id=target,
+            safe_only=safe,
+        )
+        left = home.status().pending if safe else 0
+    _print_verdicts(verdicts, json)
+    if left:
+        tell(f"{count(left, 'operation')} left for `nightcap review`.")
+
+
+@app.command()
+def edit(
+    operation_id: Id,
+    text: Annotated[
+        str | None, typer.Argument(metavar="[TEXT]", help="Your words, or - for stdin. For an attach, the core's.")
+    ] = None,
+    kind: Annotated[Kind | None, typer.Option(help="Another kind.")] = None,
+    target: Annotated[str | None, typer.Option(metavar="ID", help="Another core.")] = None,
+    without: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="An entry to drop from its sources. Repeat it for more.")
+    ] = None,
+    force: Force = False,
+    json: Json = False,
+) -> None:
+    """Approve an operation in your own words, kind or target, at any attempt."""
+    if text is None and not (kind or target or without):
+        raise typer.BadParameter("give the new words, or --kind, --target or --without.")
+    with opened() as home:
+        verdicts = home.edit(
+            operation_id,
+            None if text is None else text_or_stdin(text),
+            kind=kind.value if kind else None,  # type: ignore[arg-type]
+            target_id=target,
+            without=without or (),
+            restate=force or None,
         )
     _print_verdicts(verdicts, json)
 
@@ -147,14 +186,26 @@ def reject(
 
 @app.command()
 def undo(
-    record_id: Id,
+    name: Annotated[str, typer.Argument(metavar="ID|last", help="An operation or a core; `last` is the last batch.")],
     rewording: Annotated[bool, typer.Option("--rewording", help="Only put the core's earlier words back.")] = False,
+    batch: Annotated[
+        bool, typer.Option("--batch", help="With all that was approved with it. ID may be a draft.")
+    ] = False,
+    requeue: Annotated[bool, typer.Option("--requeue", help="Review it again, also if it was rejected.")] = False,
     json: Json = False,
 ) -> None:
-    """Reverse an approved operation, or the latest one on a core."""
+    """Reverse an approved operation, the latest one on a core, or a whole batch."""
+    whole = batch or name == LAST
+    if whole and rewording:
+        raise typer.BadParameter("--rewording is for one operation, not for a batch.")
     with opened() as home:
-        operation = home.undo(record_id, rewording_only=rewording)
-    report(operation, json, f"Undid {'the rewording of ' * rewording}{operation.kind} {short(operation.id)}.")
+        if whole:
+            undone = home.undo_batch(name, requeue=requeue)
+        else:
+            undone = [home.undo(name, rewording_only=rewording, requeue=requeue)]
+    done = "Queued again:" if requeue else "Undid the rewording of" if rewording else "Undid"
+    lines = [f"{done} {operation.kind} {short(operation.id)}." for operation in undone]
+    report(undone if whole else undone[0], json, "\n".join(lines))
 
 
 @app.command()

@@ -4,17 +4,19 @@ from typing import Annotated
 
 import typer
 
-from ..api import RedraftReport, SleepReport
+from ..api import Nightcap, RedraftReport, SleepReport
 from ..memory.store.ids import short
 from . import views
+from .night_report import print_notes
 from .options import GpuLayers, Json, Model, PromptFolder, Threads, app, opened
 from .output import as_json, progress_bars, say, tell
 from .seren import SerenUrl
 
 
-def print_sleep(done: SleepReport) -> None:
+def print_sleep(home: Nightcap, done: SleepReport) -> None:
     for draft in done.drafts:
         views.draft(draft)
+    print_notes(home, done)
     for decision in done.decisions:
         if decision.outcome == "failed":
             tell(f"Entry {short(decision.entry_id)} failed. {decision.reason}")
@@ -25,7 +27,8 @@ def print_redraft(done: RedraftReport) -> None:
     for draft in done.drafts:
         views.draft(draft)
     for operation in done.withdrawn:
-        say(f"Operation {short(operation.id)} is withdrawn, as its critique asked.")
+        say(f"Operation {short(operation.id)} is withdrawn: {operation.content}")
+        say(f"  {operation.note} `nightcap undo {short(operation.id)} --requeue` puts it back.")
     if not done.drafts and not done.withdrawn:
         say("Nothing waits for a redraft.")
 
@@ -44,17 +47,18 @@ def sleep(
     json: Json = False,
 ) -> None:
     """Draft operations on long-term memory from the entries, and redraft what was denied."""
-    with opened(threads=threads, gpu_layers=gpu_layers, switch_off=switch_off) as home, progress_bars() as progress:
-        if seren is None:
-            done = home.sleep(model, prompts=prompts, max_minutes=max_minutes, progress=progress)
-        else:
-            from ..integrations.seren.consolidating import sleep_for
+    with opened(threads=threads, gpu_layers=gpu_layers, switch_off=switch_off) as home:
+        with progress_bars() as progress:
+            if seren is None:
+                done = home.sleep(model, prompts=prompts, max_minutes=max_minutes, progress=progress)
+            else:
+                from ..integrations.seren.consolidating import sleep_for
 
-            done = sleep_for(home.workspace, seren, progress, model=model, prompts=prompts, max_minutes=max_minutes)
-    if json:
-        as_json(done)
-    else:
-        print_sleep(done)
+                done = sleep_for(home.workspace, seren, progress, model=model, prompts=prompts, max_minutes=max_minutes)
+        if json:
+            as_json(done)
+        else:
+            print_sleep(home, done)
 
 
 @app.command()

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Mapping
 
-from ..api.reviewing import Case
+from ..api.cases import Case
 from ..base.text.diffs import Change
 from ..memory.records import STATED, Draft, Operation, Sleep
 from ..memory.store.ids import short
@@ -20,6 +20,16 @@ def _status(operation: Operation) -> str:
     return operation.status + " (auto)" * (operation.decided_by == "auto")
 
 
+def _cautions(operation: Operation) -> str:
+    """For a table, which has no room for `show`'s lines."""
+    said = [f"drops: {'; '.join(operation.dropped)}"] if operation.dropped else []
+    if operation.ends_at:
+        said.append(f"until {moment(operation.ends_at)}")
+    if operation.warnings:
+        said.append(count(len(operation.warnings), "warning"))
+    return "".join(f" [{each}]" for each in said)
+
+
 def draft(shown: Draft, files: Mapping[str, str] | None = None) -> None:
     """`files` names the file that each scope's operations would land in."""
     attempt = f"attempt {shown.attempt}{', terminal' if shown.terminal else ''}"
@@ -32,7 +42,7 @@ def draft(shown: Draft, files: Mapping[str, str] | None = None) -> None:
             _sure(op),
             " ".join(map(short, op.target_ids)),
             *([files[op.scope]] if files else []),
-            op.content,
+            op.content + _cautions(op),
         )
         for op in shown.operations
     ]
@@ -69,6 +79,10 @@ def case(shown: Case) -> None:
     line(
         "evidence" if operation.kind == "attach" else "says", (operation.content, "bold" if sys.stdout.isatty() else "")
     )
+    if operation.ends_at:
+        line("until", moment(operation.ends_at))
+    for phrase in shown.losses:
+        line("drops", (phrase, "bold red"))
     for core in shown.targets:
         line("core", (short(core.id), "cyan"), f" {core.content}")
     if shown.diff:
@@ -85,6 +99,8 @@ def case(shown: Case) -> None:
     line("why", operation.rationale)
     for warning in (*operation.warnings, *([f"The rewording would {shown.objection}."] if shown.objection else [])):
         line("warning", (warning, "yellow"))
+    for rival in shown.rivals:
+        line("conflict", (short(rival.id), "cyan"), f" {rival.content}")
     for earlier in shown.earlier:
         target = f" {short(earlier.target_id)}" if earlier.target_id else ""
         line(f"attempt {earlier.attempt}", f"{earlier.kind}{target}: {earlier.restated or earlier.content}")

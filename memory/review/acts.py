@@ -1,5 +1,6 @@
 """Explicit changes to long-term memory, which need no review. Each is an operation, so it can be undone."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -10,7 +11,7 @@ from ..records.entries import Note
 from ..store import ids
 from ..store.admission import MAX_CHARACTERS, admit, admit_optional
 from ..store.ledger import AMONG, Ledger
-from . import effects
+from . import batches, effects
 
 _CLOCK_WAS_SET = datetime(1972, 1, 1, tzinfo=UTC)
 
@@ -56,6 +57,35 @@ def promote(ledger: Ledger, entry_id: str) -> Core:
             if core.ends_at or not entry.ends_at:
                 proposal = replace(proposal, kind="supersede", target_ids=(core.id,))
         return enact(ledger, proposal, "promote")
+
+
+def promote_all(ledger: Ledger, entry_ids: Sequence[str]) -> list[Core]:
+    """All of them or none, as one batch."""
+    batch = ids.new_id()
+    promoted = []
+    with ledger.transaction():
+        for entry_id in entry_ids:
+            promoted.append(promote(ledger, entry_id))
+            batches.join_latest(ledger, batch)
+    return promoted
+
+
+def retirement(core: Core, reason: str) -> Proposal:
+    return Proposal(
+        kind="retire",
+        content=core.content,
+        topic=core.topic,
+        scope=core.scope,
+        paths=core.paths,
+        target_ids=(core.id,),
+        rationale=reason,
+    )
+
+
+def retire(ledger: Ledger, core_id: str, reason: str | None) -> Core:
+    reason = admit_optional(reason, "reason") or "Retired on request."
+    with ledger.transaction():
+        return enact(ledger, retirement(cores.current(ledger, core_id), reason), "retire")
 
 
 def correct(ledger: Ledger, core_id: str, content: str) -> Core:

@@ -54,9 +54,11 @@ def _overtake(ledger: Ledger, core_id: str, entry_ids: list[str], operation_id: 
     One with no sources is a hand edit. A sleep has weighed its own draft's evidence, in whichever order it is approved.
     """
     own = "SELECT 1 FROM sources JOIN entries AS own ON own.id = entry_id WHERE operation_id = operations.id"
+    posted = f"EXISTS (SELECT 1 FROM drafts WHERE drafts.id = draft_id AND {drafts.POSTED})"
+    denied = f"+status = 'denied' AND +awaits_redraft AND NOT {posted}"
     ledger.run(
         "UPDATE operations SET status = 'stale', awaits_redraft = 1, note = ? "
-        "WHERE +status = 'pending' AND kind = 'supersede' "
+        f"WHERE (+status = 'pending' OR ({denied})) AND kind = 'supersede' "
         f"AND id IN (SELECT operation_id FROM targets WHERE core_id = ?) AND EXISTS ({own}) "
         f"AND EXISTS (SELECT 1 FROM entries AS gained WHERE gained.id {AMONG} AND NOT EXISTS "
         f"({own} AND (own.observed_at, own.arrival) >= (gained.observed_at, gained.arrival))) "
@@ -133,7 +135,7 @@ def _create(
 
 def _retire(ledger: Ledger, core_id: str, successor: str | None) -> None:
     ledger.update("cores", core_id, status="superseded", superseded_by=successor, superseded_at=now())
-    make_stale(ledger, core_id, "superseded")
+    make_stale(ledger, core_id, "superseded" if successor else "retired")
 
 
 def _reword(ledger: Ledger, core_id: str, content: str, operation_id: str) -> None:

@@ -1,10 +1,25 @@
 """Reversing an approved operation, or only its rewording."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 from ...base.errors import Refused
 from ..records import STATED, Core, Operation, cores, drafts
 from ..store import ids
 from ..store.ledger import AMONG, Ledger
 from . import effects, endings, verdicts
+
+_OUTDATING = ("supersede", "merge", "retire")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Consequences:
+    """What undoing would do, in the words concerned."""
+
+    removed: tuple[str, ...]
+    restored: tuple[str, ...]
+    detached: tuple[str, ...]
+    """Notes that would no longer be evidence for a core that stays."""
 
 
 def _refuse_if_built_on(ledger: Ledger, operation: Operation, core_ids: list[str], *, evidence_too: bool) -> None:
@@ -72,11 +87,14 @@ def undo(ledger: Ledger, operation_id: str) -> Operation:
         _restore_wording(ledger, operation)
         supported = ledger.column("SELECT core_id FROM evidence WHERE operation_id = ?", operation_id)
         ledger.run("DELETE FROM evidence WHERE operation_id = ?", operation_id)
+        if operation.core_id in created:
+            # Its doubts come back with it, if it is queued again.
+            drafts.hand_over_conflicts(ledger, str(operation.core_id), operation_id)
         for core_id in created:
             effects.make_stale(ledger, core_id, "undone")
             ledger.run("DELETE FROM cores WHERE id = ?", core_id)
             ledger.run("UPDATE cores SET superseded_by = NULL WHERE superseded_by = ?", core_id)
-        if operation.kind in ("supersede", "merge", "retire"):
+        if operation.kind in _OUTDATING:
             for core_id in operation.target_ids:
                 ledger.update("cores", core_id, status="current", superseded_by=None, superseded_at=None)
         for core_id in set(supported):
@@ -86,6 +104,32 @@ def undo(ledger: Ledger, operation_id: str) -> Operation:
         effects.reckon_end(ledger, str(operation.core_id))
         endings.end_due(ledger)
         return undone
+
+
+def undo_all(ledger: Ledger, operation_ids: Sequence[str]) -> None:
+    """All of them or none, the latest first."""
+    with ledger.transaction():
+        for each in ledger.column(f"SELECT id FROM operations WHERE id {AMONG} ORDER BY applied DESC", operation_ids):
+            undo(ledger, each)
+
+
+def consequences(ledger: Ledger, operations: Sequence[Operation]) -> Consequences:
+    undone = [operation.id for operation in operations]
+    made = cores.select(ledger, f"operation_id {AMONG} AND flagged IS NULL", undone)
+    made_ids = {core.id for core in made}
+    removed = [core.content for core in made if core.status == "current"]
+    restored, detached = [], []
+    for operation in operations:
+        if operation.kind in _OUTDATING:
+            restored += [core.content for core in cores.by_ids(ledger, set(operation.target_ids) - made_ids)]
+        if operation.core_id in made_ids or operation.kind == "retire":
+            continue
+        earlier = ledger.value("SELECT content FROM wordings WHERE operation_id = ?", operation.id)
+        if earlier:
+            removed.append(operation.restated or operation.content)
+            restored.append(earlier)
+        detached += [source.quote for source in operation.sources]
+    return Consequences(removed=tuple(removed), restored=tuple(restored), detached=tuple(detached))
 
 
 def undo_rewording(ledger: Ledger, core_id: str, operation_id: str | None = None) -> Core:

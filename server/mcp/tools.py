@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ...api import Core, InvalidInput, noting
+from ...api import Core, InvalidInput, noting, reviewing
 from ...base.times import parse_end
 from ...memory.records import entries, intents, listings
 from ..access import Access, tiers_of
@@ -19,7 +19,7 @@ Few = Annotated[int, Field(ge=1, le=100)]
 READING = ("recall", "what_do_you_remember", "get_memory", "get_satellites", "list_drafts", "get_draft")
 WRITING = (
     "remember", "remember_for_later", "complete_intent", "preserve_memory_verbatim", "release_memory_verbatim",
-    "submit_brief",
+    "submit_brief", "propose_retirement",
 )  # fmt: skip
 GATED = ("review_draft", "promote_memory_now", "forget_memory", "undo_restate")
 """What the setting assistants_review withholds."""
@@ -207,6 +207,15 @@ class Tools:
         )
         brief_id, unknown = writing.add_brief(self._access, brief)
         return {"ok": True, "id": brief_id, "no_such_intents": unknown or None}
+
+    def propose_retirement(
+        self, core_id: str, reason: Annotated[str, Field(description="What you saw that shows it no longer holds.")]
+    ) -> Json:
+        """Propose that a long-term fact is no longer true, when nothing takes its place. Once that is approved in
+        review, it leaves recall and stays as history. If a new fact replaces it, use remember with `replaces`.
+        """
+        operation = reviewing.propose_retirement(self._access.workspace, self._access.core(core_id).id, reason)
+        return {"ok": True, "draft_id": operation.draft_id, "status": "pending"}
 
     def list_drafts(
         self, status: Literal["pending", "reviewed", "closed", "all"] | None = "pending", limit: Few = 20

@@ -1,7 +1,7 @@
 """Drafts in the shape that Seren's clients read."""
 
 from ...api import Draft, Operation
-from ...api.reviewing import Case, case_of
+from ...api.cases import Case, case_of
 from ...memory.records import chains, drafts, listings, scopes
 from ...memory.store.ledger import Ledger
 from ..access import Access
@@ -149,7 +149,7 @@ def for_review(access: Access, draft_id: str) -> Json:
         draft = drafts.get(access.ledger, draft_id)
         row = draft_row(access.ledger, draft)
         for shown, operation in zip(row["operations"], draft.operations, strict=True):
-            shown.update(_beside(access.ledger, case_of(access.workspace, operation)))
+            shown.update(_beside(access.ledger, case_of(access.ledger, operation)))
             if shown["target_op"] is not None:
                 parent = {"id": None, "op": shown["target_op"], "content": operation.content, "gone": False}
                 shown["target_core"] = parent

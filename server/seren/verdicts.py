@@ -16,6 +16,7 @@ from dataclasses import replace
 from ...api import Draft, InvalidInput, NotFound, Operation, Refused
 from ...memory.records import Core, Kind, chains, cores, drafts, entries
 from ...memory.review import amending, rewording, verdicts
+from ...memory.review.editing import Edit
 from ...memory.store.admission import admit_optional
 from ..access import Access
 from . import rows
@@ -68,16 +69,16 @@ def _follow_parent(access: Access, draft: Draft, operation: Operation, index: in
     amending.say_the_same(access.ledger, operation, core)
 
 
-def _edit(access: Access, decision: Decision, operation: Operation) -> verdicts.Edit:
+def _edit(access: Access, decision: Decision, operation: Operation) -> Edit:
     if decision.edited_kind and decision.edited_kind not in _KINDS:
         raise InvalidInput(f"edited_kind must be one of {', '.join(_KINDS)}.")
-    edit = verdicts.Edit(
+    edit = Edit(
         content=decision.edited_content or None,
         kind=_KINDS.get(decision.edited_kind or ""),
         target_id=access.core(decision.edited_target_core_id).id if decision.edited_target_core_id else None,
         restated=decision.edited_restated_content or None,
     )
-    if edit != verdicts.Edit():
+    if edit != Edit():
         verdicts.require_terminal(operation)
     return edit
 
@@ -108,7 +109,7 @@ def _approved(access: Access, draft: Draft, decision: Decision, operation: Opera
     parent = posted_fields(draft, operation).get("target_op")
     if parent is not None and edit.kind != "new_core" and not edit.target_id:
         _follow_parent(access, draft, operation, parent)
-        edit = verdicts.Edit()
+        edit = Edit()
     elif parent is not None:
         own = posted_fields(draft, operation)["content"] or operation.content
         edit = replace(edit, kind=edit.kind or "attach", content=edit.content or own)

@@ -136,6 +136,7 @@ def test_the_tools_have_serens_names_and_arguments(session, path, mode):
         "forget_memory": "long_id reason",
         "undo_restate": "core_id reason",
         "submit_brief": "summary promote_hints noise_hints completed_intents",
+        "propose_retirement": "core_id reason",
         "list_drafts": "status limit",
         "get_draft": "draft_id",
         "review_draft": "draft_id decisions note",
@@ -240,6 +241,22 @@ def test_long_results_are_bounded_and_say_so(session, home):
         assert "next_start" not in rest
 
     session(talk)
+
+
+def test_an_assistant_only_proposes_a_retirement(session, home):
+    core = home.remember("Use pnpm.")
+    save_setting(home.home, "assistants_review", False)
+
+    async def talk(ask):
+        assert "empty" in await ask.refused("propose_retirement", core_id=core.id, reason=" ")
+        for _ in range(2):
+            await ask("propose_retirement", core_id=core.id, reason="The web app is gone.")
+
+    session(talk)
+    (case,) = home.show()
+    assert (case.operation.kind, case.operation.rationale, home.cores()) == ("retire", "The web app is gone.", [core])
+    home.approve("all")
+    assert home.cores() == []
 
 
 def test_withheld_tools_are_neither_listed_nor_callable(session, home):
