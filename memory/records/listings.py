@@ -15,6 +15,8 @@ Scopes = Sequence[str] | None
 """None is every scope."""
 _IN_SCOPES = "(?1 IS NULL OR scope IN (SELECT value FROM json_each(?1)))"
 _NEWEST_FIRST = "observed_at DESC, arrival DESC, rowid DESC"
+_DUE_ON = "CASE trigger_type WHEN 'time' THEN julianday(trigger_value) WHEN 'always' THEN julianday('now') END"
+_MOST_DUE_FIRST = f"status != 'open', {_DUE_ON} NULLS LAST, rowid DESC"
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,8 @@ def decided(sleep_id: str, outcome: Outcome | None) -> Listing:
 
 def near_term(scopes: Scopes = None, *, history: bool = False) -> Listing:
     is_open = "status = 'open' AND (expires_at IS NULL OR expires_at > ?)"
-    return Listing(f"intents WHERE {_IN_SCOPES} AND (? OR ({is_open})) AND {SHOWN}", (scopes, history, now()))
+    rows = f"intents WHERE {_IN_SCOPES} AND (? OR ({is_open})) AND {SHOWN}"
+    return Listing(rows, (scopes, history, now()), _MOST_DUE_FIRST)
 
 
 def long_term(scopes: Scopes = None, *, history: bool = False) -> Listing:

@@ -6,7 +6,7 @@ from fastapi import FastAPI
 from fastapi.params import Depends
 
 from ...api import Nightcap
-from . import morning, page, review, shelves
+from . import acts, morning, page, review, search, shelves, verdicts
 
 
 def mount(app: FastAPI, home: Nightcap, *, auth: list[Depends], after_denial: Callable[[], None]) -> None:
@@ -18,8 +18,10 @@ def mount(app: FastAPI, home: Nightcap, *, auth: list[Depends], after_denial: Ca
     for router in (
         morning.routes(home),
         shelves.routes(home),
-        review.reading_routes(home),
-        review.verdict_routes(home, after_denial),
+        search.routes(home),
+        review.routes(home),
+        verdicts.routes(home, after_denial),
+        acts.routes(home, after_denial),
     ):
         dependencies = [*auth, Depends(page.protect)]
         app.include_router(router, prefix="/viewer/api", dependencies=dependencies, include_in_schema=False)

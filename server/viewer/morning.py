@@ -1,25 +1,35 @@
 """Routes for the state of things: the counts in the margin, a sleep's report, and its topics."""
 
+from datetime import timedelta
 from functools import partial
 
 from fastapi import APIRouter, Request
 
 from ...api import Nightcap
 from ...base.plain import plain
-from ...memory.records import Outcome, chains, entries, listings, scopes, sleeps
+from ...base.times import now
+from ...memory.records import Outcome, chains, entries, listings, sleeps
+from ...memory.review import batches, fates, queue
 from ...memory.store.ledger import Ledger
-from . import topics
+from . import places, topics
 from .paging import PAGE_SIZE, Json, paged, place
 from .review import draft_heads
+
+_MOST_ANNOUNCED = 10
+_NEWS_FOR = timedelta(days=7)
 
 
 def _decided(ledger: Ledger, sleep_id: str, entry_ids: list[str]) -> list[Json]:
     """Each entry with what that sleep made of it, whatever has happened to it since."""
-    found = {d.entry_id: d for d in sleeps.decisions_on(ledger, sleep_id, entry_ids)}
-    return [
-        plain(entry) | {"outcome": found[entry.id].outcome, "reason": found[entry.id].reason}
-        for entry in entries.by_ids(ledger, entry_ids)
-    ]
+    decisions = {d.entry_id: d for d in sleeps.decisions_on(ledger, sleep_id, entry_ids)}
+    drafted_in = chains.of_sleep(ledger, sleep_id)
+    found = []
+    for entry in entries.by_ids(ledger, entry_ids):
+        decision = decisions[entry.id]
+        citing = [operation for operation in chains.citing(ledger, entry.id) if operation.draft_id in drafted_in]
+        names = [fate.name for fate in fates.of(citing) if fate.source.entry_id == entry.id]
+        found.append(plain(entry) | {"fate": names[0] if names else decision.outcome, "reason": decision.reason})
+    return found
 
 
 def _report(ledger: Ledger, night: int, page: int, outcome: Outcome | None) -> Json:
@@ -51,11 +61,9 @@ def routes(home: Nightcap) -> APIRouter:
                 "near": listings.near_term().count(ledger),
                 "long": listings.long_term().count(ledger),
                 "last_sleep": plain(sleeps.latest(ledger)),
-                "scopes": [
-                    (scopes.USER, "user"),
-                    (scopes.GLOBAL, "global"),
-                    *((project.scope, project.name) for project in scopes.projects(ledger)),
-                ],
+                "can_undo": bool(batches.latest_id(ledger, drafted_only=True)),
+                "withdrawn": plain(queue.withdrawn_since(ledger, now() - _NEWS_FOR, _MOST_ANNOUNCED)),
+                "scopes": places.names(ledger),
             }
 
     @router.get("/night")

@@ -8,6 +8,7 @@ from ...memory.records.listings import Listing
 from ...memory.store.ledger import Ledger
 
 PAGE_SIZE = 50
+MOST_AT_ONCE = 500
 Json = dict[str, Any]
 
 

@@ -1,52 +1,31 @@
-"""Routes for review: the queue, drafts, conflicts, and verdicts on them."""
+"""Routes that read what waits for review, or did: the queue, drafts and conflicts."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Literal
+from typing import Annotated
 
-from fastapi import APIRouter
-from pydantic import BaseModel, ConfigDict, Field
+from fastapi import APIRouter, Depends
 
 from ...api import Nightcap
 from ...base.plain import plain
 from ...base.text.diffs import word_diff
-from ...memory.records import Draft, Kind, chains, drafts, listings
+from ...memory.records import Draft, chains, drafts, listings
 from ...memory.records.forgotten import shown
+from ...memory.review import queue
 from ...memory.store.ledger import Ledger
-from .paging import PAGE_SIZE, Json, paged, place
+from .paging import MOST_AT_ONCE, PAGE_SIZE, Json, paged, place
+
+Selection = Annotated[queue.Selection, Depends()]
 
 
-class Named(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    id: str
-
-
-class Denial(Named):
-    critique: str
-
-
-class Resolution(Named):
-    keep: Literal["newer", "older", "both"]
-
-
-class Approval(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    ids: list[str] = Field(min_length=1, max_length=PAGE_SIZE)
-    restate: bool | None = None
-    content: str | None = None
-    kind: Kind | None = None
-    target_id: str | None = None
-
-
-def _cases(home: Nightcap, operation_ids: list[str]) -> list[Json]:
-    return [
-        plain(replace(case, earlier=shown(home.workspace.ledger, case.earlier))) | {"id": operation_id}
-        for operation_id in operation_ids
-        for case in home.show(operation_id)
-    ]
+def cases_of(home: Nightcap, operation_ids: list[str]) -> list[Json]:
+    ledger = home.workspace.ledger
+    found = []
+    for operation_id in operation_ids:
+        (case,) = home.show(operation_id)
+        visible = replace(case, earlier=shown(ledger, case.earlier), rivals=shown(ledger, case.rivals))
+        found.append(plain(visible) | {"id": operation_id})
+    return found
 
 
 def _head(ledger: Ledger, draft: Draft) -> Json:
@@ -64,16 +43,25 @@ def draft_heads(ledger: Ledger, draft_ids: list[str]) -> list[Json]:
     return [_head(ledger, draft) for draft in drafts.heads(ledger, draft_ids)]
 
 
-def reading_routes(home: Nightcap) -> APIRouter:
-    router, ledger, cases = APIRouter(), home.workspace.ledger, partial(_cases, home)
+def routes(home: Nightcap) -> APIRouter:
+    router, ledger, cases = APIRouter(), home.workspace.ledger, partial(cases_of, home)
 
     @router.get("/queue")
-    def queue(page: int = 1, id: str | None = None) -> Json:
+    def pending(wanted: Selection, page: int = 1, id: str | None = None) -> Json:
         """With an id, the page that holds that operation."""
-        waiting = listings.pending().ids(ledger) if id else []
-        if id in waiting:
-            page = waiting.index(id) // PAGE_SIZE + 1
-        return paged(ledger, page, listings.pending(), cases)
+        listing = queue.listing(wanted)
+        with ledger.snapshot():
+            waiting = listing.ids(ledger) if id else []
+            if id in waiting:
+                page = waiting.index(id) // PAGE_SIZE + 1
+            safe = queue.listing(wanted, safe_only=True).count(ledger)
+            return paged(ledger, page, listing, cases) | {"safe": safe}
+
+    @router.get("/safe")
+    def safe_ones(wanted: Selection) -> Json:
+        with ledger.snapshot():
+            safe = queue.listing(wanted, safe_only=True).ids(ledger, MOST_AT_ONCE)
+            return {"items": plain([drafts.operation(ledger, each) for each in safe])}
 
     @router.get("/drafts")
     def all_drafts(page: int = 1) -> Json:
@@ -96,42 +84,5 @@ def reading_routes(home: Nightcap) -> APIRouter:
                 for conflict in found[where["offset"] :][:PAGE_SIZE]
             ]
         }
-
-    return router
-
-
-def verdict_routes(home: Nightcap, start_redraft: Callable[[], None]) -> APIRouter:
-    """A verdict names operations, never a draft or `all`, so that nothing is decided unseen."""
-    router = APIRouter()
-
-    def operation(name: str) -> str:
-        return home.workspace.full_id(name, "operation")
-
-    @router.post("/approve")
-    def approve(asked: Approval) -> Json:
-        return dict(plain(home.approve(*map(operation, asked.ids), **asked.model_dump(exclude={"ids"}))))
-
-    @router.post("/deny")
-    def deny(asked: Denial) -> Json:
-        verdicts = home.deny(operation(asked.id), asked.critique)
-        start_redraft()
-        return dict(plain(verdicts))
-
-    @router.post("/reject")
-    def reject(asked: Named) -> Json:
-        return dict(plain(home.reject(operation(asked.id))))
-
-    @router.post("/undo")
-    def undo(asked: Named) -> Json:
-        return dict(plain(home.undo(operation(asked.id))))
-
-    @router.post("/redraft")
-    def redraft() -> Json:
-        start_redraft()
-        return {}
-
-    @router.post("/resolve")
-    def resolve(asked: Resolution) -> Json:
-        return dict(plain(home.resolve(asked.id, asked.keep)))
 
     return router

@@ -1,38 +1,21 @@
-"""Routes that read memory: the tiers, briefs, search, and the story of one record."""
+"""Routes that read memory: the tiers, briefs, and the story of one record."""
 
 from dataclasses import replace
 from functools import partial
 
 from fastapi import APIRouter
-from pydantic import BaseModel
 
-from ...api import Nightcap
+from ...api import Core, Entry, Intent, Nightcap, Operation
 from ...base.errors import NotFound
 from ...base.plain import plain
 from ...base.text.diffs import word_diff
-from ...memory.records import Tier, briefs, cores, entries, intents, listings
+from ...memory.records import briefs, cores, drafts, entries, intents, listings
 from ...memory.records.forgotten import shown
-from ...memory.search.filters import Filters
 from ...memory.store import ids
 from ...memory.store.ledger import Ledger
 from .paging import Json, paged
-
-_MOST_HITS = 50
-
-
-class Query(BaseModel):
-    query: str
-    tier: Tier | None = None
-    scope: str = "all"
-    history: bool = False
-    since: str | None = None
-    until: str | None = None
-    topic: str | None = None
-    as_of: str | None = None
-
-
-def _only(scope: str) -> listings.Scopes:
-    return None if scope == "all" else [scope]
+from .places import applying_to
+from .review import cases_of
 
 
 def _briefs(ledger: Ledger, brief_ids: list[str]) -> list[Json]:
@@ -42,11 +25,15 @@ def _briefs(ledger: Ledger, brief_ids: list[str]) -> list[Json]:
     ]
 
 
+def _refuse_if_forgotten(ledger: Ledger, record: Entry | Intent | Core | Operation) -> None:
+    if not shown(ledger, [record]):
+        raise NotFound(f"{ids.short(record.id)} has been forgotten, and the next sleep erases it.")
+
+
 def _story(home: Nightcap, record_id: str, page: int) -> Json:
     ledger, story = home.workspace.ledger, home.why(record_id)
     record = story.record
-    if not shown(ledger, [record]):
-        raise NotFound(f"{ids.short(record.id)} has been forgotten, and the next sleep erases it.")
+    _refuse_if_forgotten(ledger, record)
     kind = ids.kind_of(ledger, record.id)
     words = [*(wording.content for wording in story.wordings), record.content]
     told = replace(
@@ -72,33 +59,31 @@ def routes(home: Nightcap) -> APIRouter:
 
     @router.get("/short")
     def short_term(page: int = 1, scope: str = "all", history: bool = False) -> Json:
-        return paged(ledger, page, listings.short_term(_only(scope), history=history), partial(entries.by_ids, ledger))
+        listing = listings.short_term(applying_to(scope), history=history)
+        return paged(ledger, page, listing, partial(entries.by_ids, ledger))
 
     @router.get("/near")
     def near_term(page: int = 1, scope: str = "all", history: bool = False) -> Json:
-        return paged(ledger, page, listings.near_term(_only(scope), history=history), partial(intents.by_ids, ledger))
+        listing = listings.near_term(applying_to(scope), history=history)
+        return paged(ledger, page, listing, partial(intents.by_ids, ledger))
 
     @router.get("/long")
     def long_term(page: int = 1, scope: str = "all", history: bool = False) -> Json:
-        return paged(ledger, page, listings.long_term(_only(scope), history=history), partial(cores.by_ids, ledger))
+        listing = listings.long_term(applying_to(scope), history=history)
+        return paged(ledger, page, listing, partial(cores.by_ids, ledger))
 
     @router.get("/briefs")
     def all_briefs(page: int = 1, scope: str = "all") -> Json:
-        return paged(ledger, page, listings.briefs(_only(scope), history=True), partial(_briefs, ledger))
+        listing = listings.briefs(applying_to(scope), history=True)
+        return paged(ledger, page, listing, partial(_briefs, ledger))
 
     @router.get("/record")
     def record(id: str, page: int = 1) -> Json:
         with ledger.snapshot():
-            return _story(home, id, page)
-
-    # A POST, so that the words searched for reach no access log.
-    @router.post("/search")
-    def search(asked: Query) -> Json:
-        filters = Filters.from_words(since=asked.since, until=asked.until, topic=asked.topic, as_of=asked.as_of)
-        hits = home.search(
-            asked.query, tier=asked.tier, limit=_MOST_HITS, history=asked.history, scope=asked.scope, **vars(filters)
-        )
-        kept = {record.id for record in shown(ledger, (hit.record for hit in hits))}
-        return {"items": plain([hit for hit in hits if hit.record.id in kept]), "more": len(hits) == _MOST_HITS}
+            kind, found = ids.resolve(ledger, id, "entry", "intent", "core", "operation", "draft")
+            if kind == "operation":
+                _refuse_if_forgotten(ledger, drafts.operation(ledger, found))
+                return cases_of(home, [found])[0] | {"kind": kind}
+            return {"kind": kind} if kind == "draft" else _story(home, found, page)
 
     return router

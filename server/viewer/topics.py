@@ -1,8 +1,9 @@
-"""The latest topic graph, cut down to what one picture can show."""
+"""The topic graph of the last sleep that had notes, cut down to what one picture can show."""
 
 from collections import Counter
 from collections.abc import Sequence
 
+from ...base.plain import plain
 from ...base.text.terms import content_terms, words
 from ...memory.records import Core, Entry, cores, entries, graph
 from ...memory.store.ledger import Ledger
@@ -33,12 +34,13 @@ def _topic(ledger: Ledger, member_ids: list[str]) -> Json:
 
 
 def page_of(ledger: Ledger, page: int) -> Json:
-    """Largest topics first, with the edges among their nodes."""
+    """Largest topics first, with the edges among their nodes. A topic of old cores alone is no news of the night."""
     members: dict[int, list[str]] = {}
     for record_id, number in graph.topics(ledger).items():
         members.setdefault(number, []).append(record_id)
-    numbers = sorted(members, key=lambda number: (-len(members[number]), number))
+    of_notes = graph.topics_with_entries(ledger)
+    numbers = sorted(of_notes, key=lambda number: (-len(members[number]), number))
     where = place(page, len(numbers), TOPICS_A_PAGE)
     topics = [_topic(ledger, members[number]) for number in numbers[where["offset"] :][:TOPICS_A_PAGE]]
     drawn = [node["id"] for topic in topics for node in topic["nodes"]]
-    return where | {"items": topics, "edges": graph.edges(ledger, drawn)}
+    return where | {"items": topics, "edges": graph.edges(ledger, drawn), "drawn_at": plain(graph.drawn_at(ledger))}

@@ -4,18 +4,21 @@ import { conflictsPage } from "./conflicts.js";
 import { el, fill } from "./dom.js";
 import { draftPage, draftsPage } from "./drafts.js";
 import { gatePage } from "./gate.js";
-import { listen, showKeys } from "./keys.js";
+import { commandAnywhere, listen, showKeys } from "./keys.js";
 import { nightPage } from "./night.js";
 import { toast } from "./notices.js";
 import { overview, refreshOverview } from "./overview.js";
 import { nothing, number, reveal } from "./parts.js";
-import { address, here, redraw } from "./place.js";
+import { address, arrive, here, leave, redraw, stop } from "./place.js";
 import { recordPage } from "./record.js";
 import { reviewPage } from "./review.js";
-import { dropToken, hasToken, Locked } from "./server.js";
-import { briefsPage, searchPage, tierPage } from "./shelves.js";
+import { searchPage } from "./search.js";
+import { Locked } from "./server.js";
+import { briefsPage, tierPage } from "./shelves.js";
 import { switchTheme } from "./theme.js";
+import { currentToken, lockEveryTab } from "./token.js";
 import { topicsPage } from "./topics.js";
+import { obey } from "./typeahead.js";
 
 const PAGES = new Map(
   Object.entries({
@@ -39,6 +42,9 @@ const main = document.getElementById("main");
 let page = {};
 let visits = 0;
 let polling;
+let loading;
+let drawnStop;
+let byKeyboard = false;
 
 const links = new Map(
   [...PAGES].filter(([, { group }]) => group).map(([name]) => [name, el("a", { href: address(name) })]),
@@ -68,26 +74,30 @@ async function opened({ name, values }) {
 
 async function show() {
   const visit = ++visits;
+  const reached = stop();
+  leave(drawnStop);
   page = {};
   main.ariaBusy = "true";
   const next = await opened(here());
   if (visit !== visits) return;
   page = next;
-  if (page.locked) {
-    dropToken();
-    toast(null);
-  }
+  drawnStop = reached;
+  if (page.locked) toast(null);
   const focused = document.activeElement.id;
   document.body.classList.toggle("locked", Boolean(page.locked));
-  document.getElementById("lock").hidden = !hasToken();
+  document.getElementById("lock").hidden = !currentToken();
   fill(main, el(page.wide ? "div.page.wide" : "div.page", page.body)).ariaBusy = null;
   drawMargin();
   reveal(document.getElementById("pages"));
   page.placed?.();
-  scrollTo(0, 0);
-  (page.focus || (focused.startsWith("choose-") && document.getElementById(focused)) || main).focus({
-    preventScroll: true,
-  });
+  arrive(reached);
+  // A list that was chosen from with the mouse gives the keys back to the page.
+  const chooser = focused.startsWith("choose-") && byKeyboard && document.getElementById(focused);
+  (page.focus || chooser || main).focus({ preventScroll: true });
+}
+
+function load() {
+  loading = show();
 }
 
 async function poll() {
@@ -117,14 +127,14 @@ fill(
 );
 document.getElementById("theme").addEventListener("click", switchTheme);
 document.getElementById("help").addEventListener("click", showKeys);
-document.getElementById("lock").addEventListener("click", () => {
-  dropToken();
-  location.reload();
-});
+document.getElementById("lock").addEventListener("click", lockEveryTab);
 addEventListener("overview", drawMargin);
 addEventListener("overview", pollLater);
-addEventListener("hashchange", show);
+addEventListener("hashchange", load);
+addEventListener("keydown", () => (byKeyboard = true));
+addEventListener("pointerdown", () => (byKeyboard = false));
 document.addEventListener("visibilitychange", poll);
-listen((key) => page.press?.(key));
+obey({ ready: () => loading, commandFor: (key) => page.commandFor?.(key) ?? commandAnywhere(key) });
+listen();
 drawMargin();
-show();
+load();

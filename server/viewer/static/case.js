@@ -4,12 +4,15 @@ import { el } from "./dom.js";
 import {
   badge,
   diff,
+  endOf,
   facts,
   kindBadge,
   linked,
+  markedAt,
   moment,
   percent,
   recordLink,
+  scopeOf,
   section,
   shortId,
   topicOf,
@@ -27,10 +30,20 @@ const EFFECTS = {
   retire: "Retire this core",
 };
 
-/** What the rewording would do, if approval needs it to be forced. */
-export function objection({ operation, objection, targets }) {
-  const rewords = operation.restated && operation.status === "pending";
-  return rewords && targets[0]?.verbatim ? "change a verbatim core" : objection;
+export function warningsOf(shown) {
+  const harm = shown.objection;
+  const all = new Set([...shown.operation.warnings, harm && `The rewording would ${harm}.`]);
+  if (shown.rivals.length && !shown.operation.warnings.length) all.add("It may contradict another memory.");
+  return [...all].filter(Boolean);
+}
+
+function losses({ losses: lost }) {
+  const lines = lost.map((phrase) => el("li", words(phrase, "span")));
+  return lost.length > 0 && el("section.losses", el("h3", "Dropped, or sent to history"), el("ul", lines));
+}
+
+function rivals({ rivals: others }) {
+  return others.map((other) => section(["It may contradict ", recordLink(other.id)], words(other.content, "p.target")));
 }
 
 function change({ operation, targets, diff: changes }) {
@@ -54,7 +67,7 @@ function sources({ operation, sources: entries }) {
     // Where the operation rests on one part of a longer entry, that part stands out.
     const { quote } = cited[0];
     const start = quote === entry.content ? -1 : entry.content.indexOf(quote);
-    const marked = [entry.content.slice(0, start), el("mark", quote), entry.content.slice(start + quote.length)];
+    const marked = markedAt(entry.content, start, quote.length, "mark");
     return el(
       "li",
       words(start < 0 ? entry.content : marked),
@@ -81,8 +94,6 @@ function attempts({ earlier }) {
 
 export function caseCard(shown, ...foot) {
   const { operation } = shown;
-  const harm = objection(shown);
-  const warnings = new Set([...operation.warnings, ...(harm ? [`The rewording would ${harm}.`] : [])]);
   return el(
     "article.card.case",
     { "data-id": operation.id },
@@ -95,11 +106,14 @@ export function caseCard(shown, ...foot) {
         operation.confidence !== null && `${percent(operation.confidence)} sure`,
         operation.terminal ? badge(attemptName(operation), "terminal") : attemptName(operation),
         topicOf(operation),
-        el("bdi", shown.place),
+        endOf(operation),
+        scopeOf(operation),
         el("span.id", shortId(operation.id)),
       ),
       section(EFFECTS[operation.kind], words(operation.content, "p.statement")),
-      [...warnings].map((warning) => el("p.warning", warning)),
+      losses(shown),
+      warningsOf(shown).map((warning) => el("p.warning", linked(warning))),
+      rivals(shown),
       change(shown),
       attempts(shown),
       sources(shown),

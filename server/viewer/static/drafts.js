@@ -6,7 +6,7 @@ import { heading, nothing, pager, rows, shortId, words } from "./parts.js";
 import { address } from "./place.js";
 import { draftFacts, draftRow } from "./rows.js";
 import { get } from "./server.js";
-import { undoButton } from "./undo.js";
+import { secondThoughts } from "./undo.js";
 
 export async function draftsPage(values) {
   const listed = await get("drafts", values);
@@ -19,10 +19,8 @@ export async function draftsPage(values) {
   };
 }
 
-function decided(shown) {
-  const { id, status } = shown.operation;
-  const action =
-    status === "pending" ? el("a", { href: address("review", { id }) }, "Review it") : undoButton(shown.operation);
+export function decidedCard(shown) {
+  const action = secondThoughts(shown.operation);
   return caseCard(shown, action && el("footer.case-link", action));
 }
 
@@ -36,7 +34,7 @@ export async function draftPage(values) {
       heading(`Draft ${shortId(draft.id)}`, null, draft.chain.length > 1 && draft.chain.map(attempt)),
       draftFacts(draft),
       draft.summary && words(draft.summary),
-      listed.items.map(decided),
+      listed.items.map(decidedCard),
       pager(listed),
     ],
   };

@@ -1,19 +1,21 @@
 // The keyboard, and the sheet that explains it.
 
+import { dialog } from "./dialogs.js";
 import { el } from "./dom.js";
-import { dialog } from "./notices.js";
 import { address, go, here } from "./place.js";
 import { switchTheme } from "./theme.js";
+import { isBusy, isTyping, press } from "./typeahead.js";
 
 const SHEET = {
   Review: {
     a: "Approve",
+    e: "Edit, and approve",
     d: "Deny with a critique",
     r: "Reject",
-    e: "Edit the terminal attempt",
     w: "Attach, and keep the core's words",
     f: "Force a rewording",
-    u: "Undo the last approval",
+    u: "Undo the last approval or batch",
+    S: "Approve the safe ones",
     A: "Approve everything listed",
   },
   Anywhere: {
@@ -23,6 +25,7 @@ const SHEET = {
     "/": "Search",
     t: "Light or dark",
     "?": "This sheet",
+    "Tab Enter": "Say yes to a question",
   },
 };
 
@@ -35,7 +38,7 @@ export function showKeys() {
     el("dd", meaning),
   ];
   const group = ([title, keys]) => el("section", el("h3", title), el("dl", Object.entries(keys).map(line)));
-  dialog("Keys", el("div.sheet", Object.entries(SHEET).map(group)), { "": "Close" });
+  return dialog("Keys", el("div.sheet", Object.entries(SHEET).map(group)));
 }
 
 function stepThroughRows(by) {
@@ -44,33 +47,47 @@ function stepThroughRows(by) {
   rows[place < 0 ? 0 : place + by]?.focus();
 }
 
-const turn = (rel) => document.querySelector(`main a[rel=${rel}]`)?.click();
+const follow = (link) => link && go(link.hash);
+export const turn = (rel) => follow(document.querySelector(`main a[rel=${rel}]`));
+
+async function search() {
+  if (here().name === "search") document.getElementById("query")?.select();
+  else await go(address("search"));
+}
 
 const ANYWHERE = {
-  j: () => stepThroughRows(1),
-  k: () => stepThroughRows(-1),
-  "[": () => turn("prev"),
-  "]": () => turn("next"),
-  "/": () => (here().name === "search" ? document.getElementById("query")?.select() : go(address("search"))),
-  t: switchTheme,
-  "?": showKeys,
+  j: { run: () => stepThroughRows(1) },
+  k: { run: () => stepThroughRows(-1) },
+  "[": { run: () => turn("prev") },
+  "]": { run: () => turn("next") },
+  "/": { run: search, takesText: true },
+  t: { run: switchTheme },
+  "?": { run: showKeys },
 };
 
-/** `press` offers a key to the page on show first, and gives whether that took it. */
-export function listen(press) {
+export function commandAnywhere(key) {
+  const link = /^[1-9]$/.test(key) && document.querySelectorAll("#pages a")[key - 1];
+  return link ? { run: () => follow(link) } : ANYWHERE[key];
+}
+
+function isOurs(event) {
+  // These keep their usual jobs, of scrolling and of following links, unless they are part of a run of typing.
+  if ([" ", "Enter", "Backspace"].includes(event.key)) return isBusy() || isTyping();
+  return [...event.key].length === 1;
+}
+
+export function listen() {
   addEventListener("keydown", (event) => {
     const chord = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
-    if (chord || document.querySelector("dialog[open], form.verdict, form.gate")) return;
+    if (chord || event.defaultPrevented || document.querySelector("dialog[open], form.gate")) return;
+    if (event.target.closest("dialog, form.verdict")) return;
     if (event.target.matches("textarea, select, input:not([type=checkbox])")) {
       if (event.key === "Escape") event.target.blur();
       return;
     }
+    if (!isOurs(event)) return;
+    event.preventDefault();
     // A key held down may move, but must never give a run of verdicts.
-    if (event.repeat && !["j", "k"].includes(event.key)) return;
-    const link = /^[1-9]$/.test(event.key) && document.querySelectorAll("#pages a")[event.key - 1];
-    const action = link ? () => link.click() : ANYWHERE[event.key];
-    const taken = press(event.key);
-    if (!taken) action?.();
-    if (taken || action) event.preventDefault();
+    if (!event.repeat || (["j", "k"].includes(event.key) && !isBusy())) press(event.key);
   });
 }

@@ -2,7 +2,7 @@
 
 import { get } from "./server.js";
 
-export const overview = { scopes: [] };
+export const overview = { scopes: [], withdrawn: [] };
 
 export async function refreshOverview() {
   Object.assign(overview, await get("overview"));

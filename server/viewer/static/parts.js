@@ -1,5 +1,6 @@
 // The small pieces that pages are made of.
 
+import { typeset } from "./code.js";
 import { el } from "./dom.js";
 import { overview, scopeName } from "./overview.js";
 import { address, changed, go, here } from "./place.js";
@@ -16,8 +17,13 @@ export function moment(time) {
   return el("time", { datetime: date.toISOString(), title: date.toString() }, shown);
 }
 
-/** Someone's own words, in their own writing direction, with their line breaks. */
-export const words = (text, selector = "p") => el(`${selector}.words`, { dir: "auto" }, text);
+/** Someone's own words, in their own writing direction, with their line breaks. For pieces, see `typeset`. */
+export function words(text, selector = "p") {
+  const pieces = Array.isArray(text) ? text : [[null, text ?? ""]];
+  return el(`${selector}.words`, { dir: "auto" }, typeset(pieces));
+}
+
+export const field = (label, control) => el("div.field", el("label", { for: control.id }, label), control);
 
 /** `tone` picks the colour, and is always one of the viewer's own words. */
 export const badge = (label, tone = label) => el("span.badge", { "data-tone": tone }, label);
@@ -32,21 +38,32 @@ export const facts = (...each) =>
       .map((fact) => el("span", fact)),
   );
 export const scopeOf = (record) => el("bdi", scopeName(record.scope), record.paths && ` (${record.paths})`);
+export const endOf = ({ ends_at: end }) =>
+  end && badge([Date.parse(end) < Date.now() ? "ended " : "until ", moment(end)], "due");
 export const topicOf = (record) => record.topic && el("bdi.topic", record.topic);
 
 /** One of Nightcap's own sentences, with the records that it names as links. */
-export const linked = (text) =>
-  text.split(/(?<=\b(?:core|entry) )([0-9a-f]{8})\b/i).map((part, place) => (place % 2 ? recordLink(part) : part));
+export function linked(text) {
+  // A quotation or a command may hold a commit's hash, which looks like an id.
+  const parts = text.split(/(`[^`]*`|"[^"]*"|(?<![\w/.-])(?<!commit )[0-9a-f]{8}\b)/);
+  return parts.map((part) => (/^[0-9a-f]{8}$/.test(part) ? recordLink(part) : typeset([[null, part]])));
+}
+
+export const markedAt = (text, start, length, tag) => [
+  [null, text.slice(0, start)],
+  [tag, text.slice(start, start + length)],
+  [null, text.slice(start + length)],
+];
 
 /** A word diff; with `only`, one side of it. */
 export function diff(changes, only) {
   const marked = ([tag, text]) => {
-    if (tag === "same") return text;
+    if (tag === "same") return [[null, text]];
     const core = text.trim() || text;
     const start = text.indexOf(core);
-    return [text.slice(0, start), el(tag === "removed" ? "del" : "ins", core), text.slice(start + core.length)];
+    return markedAt(text, start, core.length, tag === "removed" ? "del" : "ins");
   };
-  return words(changes.filter(([tag]) => !only || tag === "same" || tag === only).map(marked), "p.diff");
+  return words(changes.filter(([tag]) => !only || tag === "same" || tag === only).flatMap(marked), "p.diff");
 }
 
 export const heading = (title, line, ...controls) =>
@@ -86,7 +103,7 @@ export function pager({ page, pages, total }) {
   const step = (label, to, rel) =>
     to === page || to < 1 || to > pages
       ? el("span.spent", label)
-      : el("a", { href: changed({ page: to, id: here().name !== "review" && here().values.id }), rel }, label);
+      : el("a", { href: changed({ page: to }), rel }, label);
   return el(
     "nav.pager",
     { "aria-label": "Pages of this list" },

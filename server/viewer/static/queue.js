@@ -1,12 +1,15 @@
 // What surrounds the operation on show: the greeting, the list of those that wait, and the empty desk.
 
+import { warningsOf } from "./case.js";
 import { el, fill } from "./dom.js";
+import { unsent } from "./forms.js";
 import { sleepLine } from "./night.js";
 import { report, toast } from "./notices.js";
 import { overview, refreshOverview } from "./overview.js";
-import { counted, heading, kindBadge, nothing, pager, percent, reveal, words } from "./parts.js";
+import { badge, counted, heading, kindBadge, nothing, pager, percent, reveal, scopeOf, words } from "./parts.js";
 import { address } from "./place.js";
 import { post } from "./server.js";
+import { withdrawals } from "./withdrawn.js";
 
 function greeting() {
   const hour = new Date().getHours();
@@ -31,21 +34,30 @@ function redrafting({ awaiting_redraft: waiting, redraft_failure: failure }, ref
 }
 
 export function welcome(total, controls, refresh) {
+  const share = total < overview.review ? `${total} of ` : "";
   const line = [
-    total > 0 && el("strong", `${counted(total, "operation")} to review. `),
+    overview.review > 0 && el("strong", `${share}${counted(overview.review, "operation")} to review. `),
     sleepLine(overview.last_sleep),
   ];
-  return [heading(greeting(), line, controls), redrafting(overview, refresh)];
+  return [heading(greeting(), line, controls), redrafting(overview, refresh), withdrawals()];
 }
 
 export function drawList(list, queue, current, select) {
   const row = (shown) => {
     const { kind, confidence, content } = shown.operation;
+    const sureness = confidence !== null && el("span", percent(confidence));
+    const warnings = warningsOf(shown).length;
     return el(
       "button.waiting",
       { type: "button", "aria-current": shown.id === current?.id && "true", onclick: () => select(shown) },
-      el("span.facts", kindBadge(kind), confidence !== null && percent(confidence)),
+      el("span.facts", kindBadge(kind), scopeOf(shown.operation), sureness),
       words(content, "span"),
+      el(
+        "span.facts.cautions",
+        warnings > 0 && badge(counted(warnings, "warning"), "due"),
+        shown.losses.length > 0 && badge(`drops ${shown.losses.length}`, "failed"),
+        unsent.has(shown.id) && badge("unsent words"),
+      ),
     );
   };
   const { scrollTop = 0, scrollLeft = 0 } = list.firstChild ?? {};
@@ -58,8 +70,10 @@ export function drawList(list, queue, current, select) {
   reveal(rows);
 }
 
-export function emptyDesk(total) {
+export function emptyDesk(total, narrowed) {
   if (total) return nothing("That one was settled elsewhere", "Pick another, or press ", el("kbd", "j"), ".");
+  const everything = el("a", { href: address("review") }, "Show the whole queue");
+  if (narrowed && overview.review) return nothing("None is like that", everything);
   const conflicts = el("a", { href: address("conflicts") }, counted(overview.conflicts, "possible conflict"));
   return nothing(
     "Nothing waits for review",

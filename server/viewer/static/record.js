@@ -1,17 +1,19 @@
 // The story of one record: a core's evidence and history, or what became of an entry.
 
+import { coreButtons, entryButtons, intentButtons } from "./acts.js";
 import { el } from "./dom.js";
+import { decidedCard, draftPage } from "./drafts.js";
 import { badge, diff, facts, heading, kindBadge, linked, moment, pager, recordLink, rows } from "./parts.js";
 import { section, shortId, words } from "./parts.js";
 import { address } from "./place.js";
 import { attemptName, coreFacts, coreRow, entryFacts, entryRow, intentFacts } from "./rows.js";
 import { get } from "./server.js";
-import { undoButton } from "./undo.js";
+import { secondThoughts } from "./undo.js";
 
 const KINDS = {
-  core: { title: "Core", facts: coreFacts, cores: "What it outdates" },
-  entry: { title: "Entry", facts: entryFacts, cores: "What it supports" },
-  intent: { title: "Intent", facts: intentFacts },
+  core: { title: "Core", facts: coreFacts, buttons: coreButtons, cores: "What it outdates" },
+  entry: { title: "Entry", facts: entryFacts, buttons: entryButtons, cores: "What it supports" },
+  intent: { title: "Intent", facts: intentFacts, buttons: intentButtons },
 };
 
 const operationRow = (operation) =>
@@ -23,7 +25,8 @@ const operationRow = (operation) =>
       operation.decided_by && `by ${operation.decided_by}`,
       operation.decided_at && moment(operation.decided_at),
       operation.draft_id && el("a", { href: address("draft", { id: operation.draft_id }) }, attemptName(operation)),
-      undoButton(operation),
+      recordLink(operation.id),
+      secondThoughts(operation),
     ),
     words(operation.restated ?? operation.content),
     el("p.reason", linked(operation.rationale)),
@@ -34,6 +37,8 @@ const wordingRow = (wording) => el("div.row", diff(wording.diff), facts(moment(w
 
 export async function recordPage(values) {
   const story = await get("record", values);
+  if (story.kind === "draft") return draftPage(values);
+  if (story.kind === "operation") return { body: [heading(`Operation ${shortId(story.id)}`), decidedCard(story)] };
   const { record } = story;
   const kind = KINDS[story.kind];
   const listed = (title, items, row) => items.length > 0 && section(title, rows(items, row));
@@ -46,6 +51,7 @@ export async function recordPage(values) {
         kind.facts(record),
         story.summary && el("p.reason", linked(story.summary)),
         record.superseded_by && el("p.reason", "It was superseded by ", recordLink(record.superseded_by), "."),
+        el("div.buttons", kind.buttons(record)),
       ),
       listed("Evidence", story.evidence.items, entryRow),
       pager(story.evidence),

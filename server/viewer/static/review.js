@@ -1,198 +1,243 @@
 // The morning's queue: one operation at a time, one key a verdict.
 
-import { caseCard, objection } from "./case.js";
+import { bulkNews, confirmApproval, whatIsRisked } from "./bulk.js";
+import { caseCard, warningsOf } from "./case.js";
+import { confirmed } from "./dialogs.js";
 import { el, fill } from "./dom.js";
-import { critiqueForm, editForm, isFinal } from "./forms.js";
-import { confirmed, report, toast } from "./notices.js";
+import { isNarrowed, queueFilters } from "./filters.js";
+import { critiqueForm, editForm, isFinal, unsent } from "./forms.js";
+import { turn } from "./keys.js";
+import { toast } from "./notices.js";
 import { overview, refreshOverview } from "./overview.js";
-import { counted, once } from "./parts.js";
+import { once, words } from "./parts.js";
 import { address, here } from "./place.js";
 import { drawList, emptyDesk, welcome } from "./queue.js";
 import { get, post } from "./server.js";
+import { isBusy, KeyRefused, noteTyping, perform, refuseWaiting, settle } from "./typeahead.js";
 import { undo } from "./undo.js";
 
-const approved = [];
+const SAFE = "Each is at least 80% sure, has no warning or conflict, and takes nothing out of memory.";
 
 class Review {
-  top = el("div");
+  top = el("div.welcome");
   list = el("nav.queue", { "aria-label": "Queue" });
   stage = el("div.stage");
   foot = el("footer.case-foot");
-  busy = false;
   // A verdict outdates any answer that was asked for before it.
   verdicts = 0;
 
-  constructor(queue) {
+  constructor(queue, filters) {
     this.queue = queue;
+    this.filters = filters;
   }
 
   get index() {
     return this.queue.items.findIndex((shown) => shown.id === this.current?.id);
   }
 
-  /** What may be done to the operation on show: key, label, action. */
+  /** What may be done to the operation on show, by key. */
   get offers() {
-    if (!this.current) return [];
-    const { operation } = this.current;
-    const harm = objection(this.current);
-    return [
-      !harm && ["a", "Approve", () => this.approve({})],
-      operation.restated && ["w", "Attach only", () => this.approve({ restate: false })],
-      harm && ["f", "Force", () => this.approve({ restate: true })],
-      operation.terminal && ["e", "Edit", () => this.ask(editForm, (edit) => this.approve(edit))],
-      ["d", "Deny", () => this.ask(critiqueForm, (critique) => this.deny(critique))],
-      ["r", "Reject", () => this.reject()],
-    ].filter(Boolean);
+    if (!this.current) return {};
+    const harm = this.current.objection;
+    const approval = (label, restate) => ({ label, run: (at) => this.approve(at, restate) });
+    return {
+      ...(!harm && { a: approval("Approve") }),
+      ...(this.current.operation.restated && { w: approval("Attach only", false) }),
+      ...(harm && { f: approval("Force", true) }),
+      e: { label: "Edit", run: () => this.ask("edit"), takesText: true },
+      d: { label: "Deny", run: () => this.ask("critique"), takesText: true },
+      r: { label: "Reject", run: () => this.reject() },
+    };
   }
 
-  /** Gives whether the key meant anything here. */
-  press(key) {
-    if (this.busy || this.foot.querySelector("form")) return false;
+  commandFor(key) {
     const always = {
       j: () => this.step(1),
       k: () => this.step(-1),
       u: () => this.undoLast(),
+      S: () => this.approveSafe(),
       A: () => this.approveListed(),
-      a: () => this.current && toast("This rewording needs a choice: w keeps the core's words, f forces it.", "failed"),
-      e: () => this.current && toast("Only the terminal attempt can be edited. Deny it with a critique.", "failed"),
+      a: () => this.refuseApproval(),
     };
-    const action = this.offers.find(([offered]) => offered === key)?.[2] ?? always[key];
-    Promise.resolve(action?.()).catch((error) => {
-      report(error);
-      this.refresh().catch(() => {});
-    });
-    return Boolean(action);
+    return this.offers[key] ?? (always[key] && { run: always[key] });
   }
 
   button(key, label, selector = "button") {
-    const attributes = { type: "button", "aria-keyshortcuts": key, onclick: once(() => this.press(key)) };
-    return el(selector, attributes, label, el("kbd", { "aria-hidden": "true" }, key));
+    const onclick = once(() => {
+      // A Space or an Enter that comes later must not press it again.
+      document.activeElement.blur();
+      perform(() => this.commandFor(key).run());
+    });
+    const hint = el("kbd", { "aria-hidden": "true" }, key);
+    return el(selector, { type: "button", "aria-keyshortcuts": key, onclick }, label, hint);
   }
 
   step(by) {
     const next = this.queue.items[this.index < 0 ? 0 : this.index + by];
-    if (next) this.select(next);
-    else this.list.querySelector(`a[rel=${by > 0 ? "next" : "prev"}]`)?.click();
+    if (next) return this.select(next);
+    refuseWaiting("The list ends here.");
+    turn(by > 0 ? "next" : "prev");
   }
 
   select(shown) {
     this.current = shown;
+    this.shownAt = performance.now();
+    fill(this.stage, shown ? caseCard(shown, this.foot) : emptyDesk(this.queue.total, isNarrowed(this.filters)));
     this.offerVerdicts();
-    fill(this.stage, shown ? caseCard(shown, this.foot) : emptyDesk(this.queue.total));
+    if (unsent.has(shown?.id)) this.ask(unsent.get(shown.id).purpose);
     this.drawQueue();
     // So that Back, after a look at a source, returns to this operation.
     if (this.stage.isConnected && here().name === "review") {
-      history.replaceState(null, "", address("review", { id: shown?.id }));
+      history.replaceState(history.state, "", address("review", { ...this.filters, id: shown?.id }));
     }
     if (this.stage.getBoundingClientRect().top < 0) this.stage.scrollIntoView();
   }
 
   offerVerdicts() {
-    const buttons = this.offers.map(([key, label], at) => this.button(key, label, at ? "button" : "button.primary"));
-    fill(this.foot, el("div.buttons", buttons));
+    const button = ([key, { label }], place) => this.button(key, label, place ? "button" : "button.primary");
+    this.form = null;
+    fill(this.foot, el("div.buttons", Object.entries(this.offers).map(button)));
   }
 
-  ask(form, send) {
-    fill(
-      this.foot,
-      form(this.current, send, () => this.offerVerdicts()),
-    );
-    this.foot.querySelector("textarea").focus();
+  ask(purpose) {
+    const cancel = () => this.select(this.queue.items[this.index]);
+    if (purpose === "edit") this.form = editForm(this.current, (edit) => this.edit(edit), cancel);
+    else this.form = critiqueForm(this.current, (critique) => this.deny(critique), cancel);
+    fill(this.foot, this.form.node);
+    this.form.focus();
   }
 
   drawQueue() {
-    drawList(this.list, this.queue, this.current, (shown) => this.select(shown));
-    const { items, total } = this.queue;
+    drawList(this.list, this.queue, this.current, (shown) => perform(() => this.select(shown)));
+    const { items, total, safe } = this.queue;
     const shortcuts = [
-      approved.length > 0 && this.button("u", "Undo", "button.quiet"),
+      overview.can_undo && this.button("u", "Undo", "button.quiet"),
       items.length > 1 && this.button("A", `Approve ${items.length === total ? "all" : "this page"}`, "button.quiet"),
+      safe > 0 && this.button("S", `Approve the safe ones (${safe})`),
     ];
-    fill(
-      this.top,
-      welcome(total, shortcuts, () => this.refresh()),
-    );
+    const refresh = () => this.refresh();
+    fill(this.top, welcome(total, shortcuts, refresh));
+  }
+
+  /** The page of the queue that holds this operation now, wherever verdicts elsewhere have moved it. */
+  fetch(id) {
+    return get("queue", { ...this.filters, page: this.queue.page, id });
   }
 
   /** Take in what changed elsewhere. It never puts another operation under the reader's finger. */
   async refresh() {
-    const before = this.verdicts;
-    const queue = await get("queue", { page: this.queue.page });
-    if (this.busy || before !== this.verdicts) return;
+    const [before, watched] = [this.verdicts, this.current];
+    const queue = await this.fetch(watched?.id);
+    if (!isBusy() && before === this.verdicts && watched === this.current) this.takeIn(queue);
+  }
+
+  takeIn(queue) {
     const state = JSON.stringify([queue, overview]);
     if (state === this.drawn) return;
     const wasEmpty = !this.queue.total;
     [this.queue, this.drawn] = [queue, state];
-    if (wasEmpty) this.select(queue.items[0]);
-    else if (this.index < 0 && !this.foot.querySelector("form")) this.select(undefined);
-    else this.drawQueue();
+    if (this.index < 0 && this.form) this.form.expire();
+    else if (wasEmpty) this.select(queue.items[0]);
+    else if (this.index < 0) this.select(undefined);
+    this.drawQueue();
   }
 
-  /** Give a verdict and move on. Keys are ignored until the next operation is on show. */
-  async decide(path, body, said) {
-    if (this.busy) return;
-    this.busy = true;
+  async moveOn() {
+    const following = this.queue.items.slice(this.index + 1).map((shown) => shown.id);
+    const place = Math.max(0, this.index);
+    // In this order, a redraft that ends meanwhile is either in the queue or still counted as awaited.
+    await refreshOverview();
+    this.queue = await this.fetch(following[0]);
+    const { items } = this.queue;
+    this.select(items.find((shown) => following.includes(shown.id)) ?? items[place] ?? items[0]);
+    if (!following.length || this.current?.id !== following[0]) refuseWaiting("The list went on differently.");
+  }
+
+  /** Give a verdict and move on. `news` makes a toast's arguments of the answer. */
+  async decide(path, body, news) {
     this.verdicts += 1;
+    this.stage.ariaBusy = "true";
     try {
-      const following = this.queue.items.slice(this.index + 1).map((shown) => shown.id);
-      const place = Math.max(0, this.index);
-      const { decided, stale, refused } = await post(path, body);
-      approved.push(...decided.filter((operation) => operation.status === "approved"));
-      const passedOver = stale.length + refused.length;
-      if (passedOver) toast(`${said(decided)} ${passedOver} could not be, and will need a closer look.`, "failed");
-      else toast(said(decided));
-      // In this order, a redraft that ends meanwhile is either in the queue or still counted as awaited.
-      await refreshOverview();
-      this.queue = await get("queue", { page: this.queue.page });
-      const { items } = this.queue;
-      this.select(items.find((shown) => following.includes(shown.id)) ?? items[place] ?? items[0]);
+      toast(...news(await post(path, body)));
+      unsent.delete(body.id);
+      await this.moveOn();
+    } catch (error) {
+      await this.fetch(this.current?.id).then((queue) => this.takeIn(queue), noteTyping);
+      throw error;
     } finally {
-      this.busy = false;
+      this.stage.ariaBusy = null;
     }
   }
 
-  approve(options) {
-    return this.decide("approve", { ids: [this.current.id], ...options }, () => "Approved.");
+  /** `at` is when its key was pressed; a click has none. */
+  async approve(at, restate) {
+    const shown = this.current;
+    if (at < this.shownAt && warningsOf(shown).length) {
+      throw new KeyRefused("This one has a warning, so keys pressed before it was shown did nothing.");
+    }
+    if (at) await settle(at);
+    await this.decide("approve", { ids: [shown.id], restate }, () => ["Approved."]);
+  }
+
+  refuseApproval() {
+    const choice = "This rewording needs a choice: w keeps the core's words, f forces it.";
+    toast(this.current ? choice : "No operation is on show.", "refused");
+    refuseWaiting(this.current ? choice : "No operation is on show.");
+  }
+
+  edit(changes) {
+    return this.decide("edit", { id: this.current.id, ...changes }, () => ["Approved as edited."]);
   }
 
   deny(critique) {
     const said = isFinal(this.current.operation) ? "Denied for good." : "Denied, and sent back with your critique.";
-    return this.decide("deny", { id: this.current.id, critique }, () => said);
+    return this.decide("deny", { id: this.current.id, critique }, () => [said]);
   }
 
   async reject() {
-    const { id } = this.current;
-    const consequence = "It is thrown away with no redraft, and comes back only with new evidence.";
-    if (await confirmed("Reject this operation?", consequence, "Reject"))
-      await this.decide("reject", { id }, () => "Rejected.");
+    const { id, content } = this.current.operation;
+    const body = [words(content), el("p.reason", "It is thrown away with no redraft.")];
+    if (await confirmed("Reject this operation?", body, "Reject")) {
+      await this.decide("reject", { id }, () => ["Rejected."]);
+    }
   }
 
-  async approveListed() {
-    const ids = this.queue.items.map((shown) => shown.id);
-    const question = `Approve ${counted(ids.length, "operation")}?`;
-    if (!ids.length || !(await confirmed(question, "Everything listed in the queue is applied as drafted.", "Approve")))
-      return;
-    await this.decide("approve", { ids }, (decided) => `${counted(decided.length, "operation")} approved.`);
+  async approveSeveral(operations, remark) {
+    if (!operations.length) throw new KeyRefused("There is none to approve.");
+    const ids = operations.map((operation) => operation.id);
+    if (await confirmApproval(operations, remark)) await this.decide("approve", { ids }, bulkNews);
+  }
+
+  async approveSafe() {
+    await this.approveSeveral((await get("safe", this.filters)).items, SAFE);
+  }
+
+  approveListed() {
+    const operations = this.queue.items.map((shown) => shown.operation);
+    return this.approveSeveral(operations, whatIsRisked(this.queue.items));
   }
 
   async undoLast() {
-    if (!approved.length) return toast("There is no approval to undo.", "failed");
-    // One that cannot be undone is dropped from the list, or it would hide those before it.
-    const last = approved.pop();
-    if (!(await undo(last))) approved.push(last);
+    const undone = await undo();
+    if (!undone) return;
+    this.verdicts += 1;
     await refreshOverview();
-    await this.refresh();
-    this.drawQueue();
+    this.queue = await this.fetch(undone[0].id);
+    const find = (id) => this.queue.items.find((shown) => shown.id === id);
+    this.select(find(undone[0].id) ?? find(this.current?.id) ?? this.queue.items[0]);
+    refuseWaiting("The list has changed.");
   }
 }
 
-export async function reviewPage({ page, id }) {
-  const queue = await get("queue", { page, id });
-  const review = new Review(queue);
+export async function reviewPage({ page, id, ...filters }) {
+  const queue = await get("queue", { ...filters, page, id });
+  const review = new Review(queue, filters);
+  const narrowing = (overview.review > 1 || isNarrowed(filters)) && queueFilters();
   return {
     wide: true,
-    body: [review.top, el("div.review", review.list, review.stage)],
+    body: [review.top, narrowing, el("div.review", review.list, review.stage)],
     placed: () => review.select(queue.items.find((shown) => shown.id === id) ?? queue.items[0]),
-    press: (key) => review.press(key),
+    commandFor: (key) => review.commandFor(key),
     refresh: () => review.refresh(),
   };
 }

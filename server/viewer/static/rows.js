@@ -1,7 +1,8 @@
 // One record as a row of a list.
 
+import { completeButton, keepButton } from "./acts.js";
 import { el } from "./dom.js";
-import { badge, counted, facts, moment, number, scopeOf, shortId, topicOf, words } from "./parts.js";
+import { badge, counted, endOf, facts, moment, number, scopeOf, shortId, topicOf, words } from "./parts.js";
 import { address } from "./place.js";
 
 const marks = (record) => [record.verbatim && badge("verbatim"), record.pinned && badge("pinned")];
@@ -12,7 +13,8 @@ export const entryFacts = (entry, state = entry.status === "filed" ? "evidence" 
 
 export const coreFacts = (core) =>
   facts(
-    core.status === "superseded" && badge("superseded"),
+    core.status === "superseded" && badge(core.superseded_by ? "superseded" : "retired"),
+    endOf(core),
     marks(core),
     topicOf(core),
     scopeOf(core),
@@ -42,10 +44,17 @@ const row = (record, ...rest) =>
 
 const reason = (entry) => entry.outcome !== "drafted" && entry.reason && el("p.reason", entry.reason);
 
-export const entryRow = (entry) => row(entry, entry.status !== "filed" && reason(entry), entryFacts(entry));
-export const decisionRow = (entry) => row(entry, reason(entry), entryFacts(entry, entry.outcome));
-export const coreRow = (core) => row(core, coreFacts(core));
-export const intentRow = (intent) => row(intent, intentFacts(intent));
+// Each is a link, and maybe a button beside it.
+export const entryRow = (entry) => [
+  row(entry, entry.status !== "filed" && reason(entry), entryFacts(entry)),
+  keepButton(entry),
+];
+export const decisionRow = (entry) => [
+  row(entry, el("p.reason", entry.reason), entryFacts(entry, entry.fate)),
+  keepButton(entry),
+];
+export const coreRow = (core) => [row(core, coreFacts(core))];
+export const intentRow = (intent) => [row(intent, intentFacts(intent)), completeButton(intent)];
 
 export const attemptName = (draft) => `attempt ${draft.attempt}${draft.terminal ? ", terminal" : ""}`;
 

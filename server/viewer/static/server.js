@@ -1,30 +1,8 @@
 // Talking to Nightcap, with the token if there is one.
 
-import { forThisBrowser, forThisTab } from "./storage.js";
-
-let token = forThisTab.get("token") ?? forThisBrowser.get("token");
+import { currentToken, dropToken, keepToken } from "./token.js";
 
 export class Locked extends Error {}
-
-export const hasToken = () => Boolean(token);
-
-export function dropToken() {
-  token = null;
-  forThisTab.remove("token");
-  forThisBrowser.remove("token");
-}
-
-/** Try a token, and keep it only if the server takes it. */
-export async function unlock(given, remember) {
-  token = given;
-  try {
-    await get("overview");
-  } catch (error) {
-    dropToken();
-    throw error;
-  }
-  (remember ? forThisBrowser : forThisTab).set("token", given);
-}
 
 // A header holds bytes, so a token outside ASCII goes as its UTF-8.
 const asBytes = (text) => String.fromCharCode(...new TextEncoder().encode(text));
@@ -37,7 +15,7 @@ function complaint(status, body) {
   return `Nightcap answered with status ${status}.`;
 }
 
-async function request(path, options = {}) {
+async function send(path, options, token) {
   const headers = { ...options.headers, ...(token && { Authorization: `Bearer ${asBytes(token)}` }) };
   const response = await fetch(`/viewer/api/${path}`, { ...options, headers, cache: "no-store" }).catch(() => {
     throw new Error("Nightcap is not answering. Is `nightcap serve` still running?");
@@ -46,6 +24,24 @@ async function request(path, options = {}) {
   const body = await response.json().catch(() => null);
   if (!response.ok || !body) throw new Error(complaint(response.status, body));
   return body;
+}
+
+async function request(path, options = {}) {
+  const token = currentToken();
+  try {
+    return await send(path, options, token);
+  } catch (error) {
+    if (!(error instanceof Locked)) throw error;
+    dropToken(token);
+    if (currentToken()) return request(path, options);
+    throw error;
+  }
+}
+
+/** Try a token, and keep it only if the server takes it. */
+export async function unlock(token, remember) {
+  await send("overview", {}, token);
+  keepToken(token, remember);
 }
 
 export const queryString = (values) => new URLSearchParams(Object.entries(values).filter(([, value]) => value));

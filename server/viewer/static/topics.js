@@ -2,7 +2,7 @@
 
 import { el, fill, svg } from "./dom.js";
 import { layOut } from "./layout.js";
-import { badge, counted, facts, heading, nothing, pager, rows, words } from "./parts.js";
+import { badge, counted, facts, heading, moment, nothing, pager, rows, words } from "./parts.js";
 import { address } from "./place.js";
 import { get } from "./server.js";
 
@@ -21,7 +21,7 @@ function clipped(name) {
   return letters.length > NAME_LENGTH ? `${letters.slice(0, NAME_LENGTH - 1).join("")}…` : name;
 }
 
-function picture({ items, edges }, width, onchoose) {
+function picture({ items, edges }, width, onchoose, ontap) {
   const { discs, box } = layOut(items, edges, width);
   const nodes = new Map(discs.flatMap((disc) => disc.nodes.map((node) => [node.id, node])));
   const line = ([first, second, weight]) => {
@@ -37,9 +37,13 @@ function picture({ items, edges }, width, onchoose) {
       groups.forEach((group, other) => group.classList.toggle("chosen", other === place));
       onchoose(disc);
     };
+    const onclick = () => {
+      choose();
+      ontap();
+    };
     return svg(
       `g.disc.hue-${place % HUES}`,
-      { tabindex: 0, role: "group", "aria-label": disc.name, onfocus: choose, onclick: choose },
+      { tabindex: 0, role: "group", "aria-label": disc.name, onfocus: choose, onclick },
       svg("circle.ground", { cx: disc.x, cy: disc.y, r: disc.radius }),
       svg("text", { x: disc.x, y: disc.y + disc.radius + 17 }, clipped(disc.name)),
       disc.nodes.map(dot),
@@ -70,10 +74,9 @@ const memberRow = (node) =>
 
 export async function topicsPage(values) {
   const graph = await get("topics", values);
-  const top = heading(
-    "Topics",
-    "How the latest sleep grouped its notes and the cores near them. Lines join what is alike.",
-  );
+  const sleep = graph.drawn_at ? ["the sleep of ", moment(graph.drawn_at)] : "a sleep";
+  const line = ["How ", sleep, " grouped its notes and the cores near them. Lines join what is alike."];
+  const top = heading("Topics", line);
   if (!graph.total) return { body: [top, nothing("No topics yet", "A sleep draws them from the day's notes.")] };
   const figure = el("figure.card");
   const members = el("section.members");
@@ -84,9 +87,11 @@ export async function topicsPage(values) {
       el("p.reason", topic.size > topic.nodes.length && `${topic.nodes.length} of its `, counted(topic.size, "record")),
       rows(topic.nodes, memberRow),
     );
+  // On a narrow screen the list is below the picture, where a tap would seem to do nothing.
+  const showList = () => members.offsetTop > figure.offsetTop + figure.offsetHeight && members.scrollIntoView();
   return {
     wide: true,
     body: [top, el("div.topics", figure, members), pager(graph)],
-    placed: () => fill(figure, picture(graph, figure.clientWidth - 24, list), legend()),
+    placed: () => fill(figure, picture(graph, figure.clientWidth - 24, list, showList), legend()),
   };
 }

@@ -7,8 +7,10 @@ import pytest
 from browser import serving
 from playwright.sync_api import Error, expect
 from viewer_memories import contents, in_conflict, make_terminal, proposed
+from viewer_steps import look_again, say_yes
 
 from nightcap.memory.records import sleeps
+from nightcap.server import tokens
 
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
 PAGES = ("review", "night", "conflicts", "topics", "long", "near", "short", "briefs", "drafts", "search")
@@ -83,6 +85,55 @@ def test_the_token_is_asked_for_kept_and_dropped(home, visit):
     expect(tomorrow.get_by_text("Lint runs first.")).to_be_visible()
 
 
+def unlocked(page, token, remember=False):
+    page.get_by_label("Token").fill(token)
+    page.get_by_label("Remember").set_checked(remember)
+    page.get_by_role("button", name="Unlock").click()
+    expect(page.get_by_role("heading", name="Long-term")).to_be_visible()
+    return page
+
+
+def another_tab(page):
+    tab = page.context.new_page()
+    tab.goto(page.url)
+    return tab
+
+
+def test_lock_reaches_every_tab_and_an_old_token_does_not_erase_a_new_one(home, visit):
+    old_token = tokens.generate(home.home)
+    old = unlocked(visit("long"), old_token)
+    new_token = tokens.generate(home.home)
+    new = unlocked(another_tab(old), new_token, remember=True)
+    with old.expect_response(lambda response: response.ok and "overview" in response.url):
+        look_again(old)
+    assert new.evaluate("localStorage.getItem('nightcap.token')") == new_token
+    new.get_by_role("button", name="Lock").click()
+    unlocked(old, new_token)
+    unlocked(new, new_token)
+    new.get_by_role("button", name="Lock").click()
+    expect(old.get_by_text("Nightcap is locked")).to_be_visible()
+
+
+# The left edge of each character of an element's text.
+EDGES = """code => [...code.textContent].map((_, place) => {
+    const range = new Range();
+    range.setStart(code.firstChild, place);
+    range.setEnd(code.firstChild, place + 1);
+    return range.getBoundingClientRect().left;
+})"""
+
+
+def test_code_is_monospaced_and_runs_left_to_right(home, visit):
+    home.add("Put `max connections` in config/app.yaml (not .env), and/or pass --force, e.g. at 10.30.")
+    home.add("להריץ ./deploy.sh --env=prod; ואז לערוך את /etc/app.yaml או `a -> b`.")
+    code = visit("short").locator(".words code")
+    right_to_left = ["./deploy.sh --env=prod;", "/etc/app.yaml", "`a -> b`"]
+    expect(code).to_have_text([*right_to_left, "`max connections`", "config/app.yaml", ".env", "--force"])
+    for each in code.all():
+        steps = [right - left for left, right in itertools.pairwise(each.evaluate(EDGES))]
+        assert min(steps) > 0 and max(steps) - min(steps) < 0.1
+
+
 def test_the_theme_follows_the_system_until_it_is_switched(visit):
     page = visit(color_scheme="dark")
     dark, light = "rgb(20, 21, 31)", "rgb(247, 244, 238)"
@@ -99,6 +150,13 @@ def test_a_long_list_is_paged_and_filtered(home, visit):
             home.add(f"Shard {n} is warm.")
     page = visit("short")
     expect(page.locator(".row")).to_have_count(50)
+    page.locator(".row").nth(40).scroll_into_view_if_needed()
+    depth = page.evaluate("scrollY")
+    page.locator(".row").nth(40).click()
+    expect(page.locator(".story")).to_be_visible()
+    page.go_back()
+    expect(page.locator(".row")).to_have_count(50)
+    assert page.evaluate("scrollY") == depth > 0
     page.keyboard.press("]")
     expect(page.locator(".row")).to_have_count(11)
     page.get_by_label("Scope").select_option("user")
@@ -126,7 +184,7 @@ def test_search_leads_to_a_core_with_its_evidence_and_history(home, visit):
     expect(part("Rewordings").locator("ins")).to_have_text("everywhere")
     expect(part("What it outdates").locator(".words")).to_have_text("Cache TTL is 60 s.")
     part("History").get_by_role("button", name="Undo").first.click()
-    page.keyboard.press("Enter")
+    say_yes(page)
     expect(page.locator(".statement")).to_have_text("Cache TTL is 300 s.")
     assert contents(home.cores()) == ["Cache TTL is 300 s."]
 
@@ -167,6 +225,9 @@ def test_the_topic_picture_keeps_topics_apart_and_leads_to_records(home, visit):
     lone = page.get_by_role("group", name="topic 0", exact=True)
     lone.focus()
     expect(page.locator(".members .words")).to_have_text(["Note 0 of 0."])
+    page.set_viewport_size({"width": 360, "height": 200})
+    page.get_by_role("group", name="topic 11").dispatch_event("click")
+    expect(page.locator(".members h2")).to_be_in_viewport()
     lone.locator(".node").click()
     expect(page.locator(".statement")).to_have_text("Note 0 of 0.")
 

@@ -1,27 +1,10 @@
 """Review in a real browser, by keyboard."""
 
 from playwright.sync_api import expect
-from viewer_memories import contents, in_conflict, make_terminal, proposed
+from viewer_memories import contents, in_conflict, proposed
+from viewer_steps import answer, finished, look_again, say_yes, showing
 
 from nightcap.api import ModelError, loading
-
-
-def showing(page, text):
-    expect(page.locator(".statement")).to_have_text(text)
-
-
-def finished(page):
-    expect(page.get_by_text("Nothing waits for review")).to_be_visible()
-
-
-def answer(page, key):
-    page.keyboard.press(key)
-    expect(page.get_by_role("dialog")).to_be_visible()
-    page.keyboard.press("Enter")
-
-
-def look_again(page):
-    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
 
 
 def test_a_morning_by_keyboard(home, visit):
@@ -30,6 +13,7 @@ def test_a_morning_by_keyboard(home, visit):
     junk, _ = proposed(home, "Thanks, that works."), proposed(home, "Tickets are PDFs.")
     page = visit()
     expect(page.locator("del")).to_have_text("10")
+    expect(page.locator(".losses li")).to_have_text("10")
     expect(page.locator("ins")).to_have_text("15")
     expect(page.locator(".rationale a")).to_have_attribute("href", f"#/record?id={old.id[:8]}")
     expect(page).to_have_title("(3) Review · Nightcap")
@@ -47,8 +31,10 @@ def test_a_morning_by_keyboard(home, visit):
     finished(page)
     assert contents(home.cores()) == ["Seat holds last 15 minutes.", "Tickets are PDFs."]
     assert home.show(junk.id)[0].operation.status == "rejected"
+    page.reload()
+    finished(page)
     answer(page, "u")
-    expect(page.get_by_role("status")).to_have_text("Undone.")
+    showing(page, "Tickets are PDFs.")
     assert contents(home.cores()) == ["Seat holds last 15 minutes."]
 
 
@@ -71,6 +57,7 @@ def test_a_denial_comes_back_redrafted_with_its_critique(home, visit):
     proposed(home, "Seat holds last 15 minutes because checkout was timing out.")
     page = visit()
     page.keyboard.press("d")
+    expect(page.get_by_label("Critique")).to_be_focused()
     page.keyboard.press("Enter")
     expect(page.get_by_role("alert")).to_contain_text("needs a critique")
     # These letters are verdicts anywhere else.
@@ -93,25 +80,26 @@ def test_a_failed_redraft_says_why(home, visit, monkeypatch):
     expect(page.locator(".redrafting")).to_contain_text("The model is not on disk.")
 
 
-def test_only_the_terminal_attempt_is_edited(home, visit):
+def test_a_first_attempt_is_edited(home, visit):
     old = home.remember("The voucher lifetime is 12 months.")
     proposed(home, "Lint runs first.")
-    make_terminal(home, proposed(home, "Gift cards last ages."))
+    notes = [home.add(text).id for text in ("Gift cards last ages.", "The printer jams.")]
+    home.propose([{"kind": "new_core", "content": "Gift cards last ages.", "source_ids": notes}])
     page = visit()
-    page.keyboard.press("e")
-    expect(page.get_by_role("status")).to_contain_text("Only the terminal attempt")
     page.keyboard.press("j")
     page.keyboard.press("e")
     page.get_by_label("Words", exact=True).fill("The voucher lifetime is 24 months.")
-    page.get_by_label("Kind").select_option("supersede")
+    page.get_by_label("Kind", exact=True).select_option("supersede")
     page.get_by_label("Words", exact=True).press("Enter")
     expect(page.get_by_role("alert")).to_contain_text("Choose the core")
     page.get_by_label("Find the target core").fill("voucher lifetime")
     page.keyboard.press("Enter")
     page.get_by_label(old.content).check()
+    page.get_by_label("The printer jams.").uncheck()
     page.get_by_role("button", name="Approve as edited").click()
     showing(page, "Lint runs first.")
     assert contents(home.cores()) == ["The voucher lifetime is 24 months."]
+    assert home.cores()[0].source_ids == (notes[0],)
 
 
 def test_a_harmful_rewording_needs_a_choice(home, visit):
@@ -121,7 +109,7 @@ def test_a_harmful_rewording_needs_a_choice(home, visit):
     page = visit()
     expect(page.locator(".warning").last).to_have_text("The rewording would turn its meaning round.")
     page.keyboard.press("a")
-    expect(page.get_by_role("status")).to_contain_text("needs a choice")
+    expect(page.locator("#refusal")).to_contain_text("needs a choice")
     page.keyboard.press("w")
     showing(page, "We talked about whether to squash merge commits.")
     page.keyboard.press("f")
@@ -171,9 +159,42 @@ def test_a_change_from_elsewhere_never_swaps_what_is_on_show(home, visit):
 def test_approving_a_page_leaves_the_rest_pending(home, visit):
     home.propose([{"kind": "new_core", "content": f"Shard {n} is warm."} for n in range(52)])
     page = visit()
+    home.reject(home.show()[7].operation.id)
     answer(page, "A")
     showing(page, "Shard 50 is warm.")
-    assert (len(home.cores()), home.status().pending) == (50, 2)
+    expect(page.get_by_role("status")).to_contain_text("49 operations approved. 1 skipped.")
+    assert (len(home.cores()), home.status().pending) == (49, 2)
+    answer(page, "u")
+    showing(page, "Shard 0 is warm.")
+    assert (home.cores(), home.status().pending) == ([], 51)
+
+
+def test_verdicts_elsewhere_on_an_earlier_page_do_not_settle_this_one(home, visit):
+    draft = home.propose([{"kind": "new_core", "content": f"Shard {n} is warm."} for n in range(55)])
+    page = visit("review?page=2")
+    home.approve(*(operation.id for operation in draft.operations[:3]))
+    look_again(page)
+    expect(page.locator(".heading")).to_contain_text("52 operations")
+    expect(page.locator(".waiting")).to_have_count(50)
+    showing(page, "Shard 50 is warm.")
+
+
+def test_the_queue_is_narrowed_and_the_safe_ones_approved(home, visit):
+    core = home.remember("Backups run at night and are kept for 35 days.")
+    proposed(home, "Backups run at night.", "supersede", target_id=core.id, confidence=0.99)
+    proposed(home, "Lint runs first.", confidence=0.9)
+    proposed(home, "Tags are signed on port 99.", note="Tags are signed.", confidence=0.85)
+    page = visit()
+    expect(page.locator(".cautions")).to_have_text(["drops 1", "", "1 warning"])
+    page.get_by_label("Order").select_option("least_sure")
+    showing(page, "Tags are signed on port 99.")
+    page.get_by_label("Warnings").select_option("unwarned")
+    expect(page.locator(".waiting .words")).to_have_text(["Lint runs first.", "Backups run at night."])
+    page.get_by_role("button", name="Approve the safe ones").click()
+    expect(page.get_by_role("dialog").locator(".words")).to_have_text(["Lint runs first."])
+    say_yes(page)
+    expect(page.locator(".heading")).to_contain_text("1 of 2 operations")
+    assert contents(home.cores()) == [core.content, "Lint runs first."]
 
 
 def test_a_conflict_is_settled(home, visit):

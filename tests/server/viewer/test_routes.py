@@ -14,8 +14,9 @@ from nightcap.memory.records import sleeps
 from nightcap.server import viewer
 from nightcap.server.app import create_app
 
-READS = ("overview", "night", "topics", "queue", "drafts", "conflicts", "short", "near", "long", "briefs")
-WRITES = ("search", "approve", "deny", "reject", "undo", "redraft", "resolve")
+READS = ("overview", "night", "topics", "queue", "safe", "drafts", "conflicts", "short", "near", "long", "briefs")
+VERDICTS = ("approve", "edit", "deny", "reject", "undo", "redraft", "resolve")
+WRITES = (*VERDICTS, "search", "add", "promote", "complete", "correct", "retire", "move", "pin", "unpin", "forget")
 
 
 def listed(client, path, **values):
@@ -33,7 +34,7 @@ def test_the_guard_stands_before_all_data_but_not_the_page(home):
         raise HTTPException(401)
 
     client = mounted(home, [Depends(refuse)])
-    assert {client.get(f"/viewer/api/{path}").status_code for path in (*READS, "record", "draft")} == {401}
+    assert {client.get(f"/viewer/api/{path}").status_code for path in (*READS, "record", "draft", "undoing")} == {401}
     assert {client.post(f"/viewer/api/{path}", json={}).status_code for path in WRITES} == {401}
     assert {client.get(path).status_code for path in ("/viewer", "/viewer/", "/viewer/static/app.js")} == {200}
     assert client.get("/openapi.json").json()["paths"] == {}
@@ -75,9 +76,78 @@ def test_every_scope_is_shown_until_one_is_chosen(home, client, tmp_path):
         scope = elsewhere.remember("The shop uses pnpm.").scope
     home.remember("I prefer tabs.", scope="user")
     assert listed(client, "long") == ["I prefer tabs.", "The shop uses pnpm."]
-    assert listed(client, "long", scope=scope) == ["The shop uses pnpm."]
+    assert listed(client, "long", scope="user") == ["I prefer tabs."]
     assert [scope, "shop"] in client.get("overview").json()["scopes"]
     assert client.post("search", json={"query": "pnpm"}).json()["items"][0]["record"]["scope"] == scope
+
+
+def test_namesakes_are_told_apart_and_a_project_shows_what_applies_to_it(home, client, tmp_path):
+    for owner in ("work", "play"):
+        (tmp_path / owner / "api" / ".git").mkdir(parents=True)
+        with Nightcap(project=tmp_path / owner / "api") as elsewhere:
+            scope = elsewhere.remember(f"Lint is for {owner}.").scope
+            proposed(elsewhere, f"Tests are for {owner}.")
+    home.remember("Lint runs first.", scope="global")
+    assert dict(client.get("overview").json()["scopes"])[scope] == "play/api"
+    assert listed(client, "long", scope=scope) == ["Lint runs first.", "Lint is for play."]
+    hits = client.post("search", json={"query": "lint", "scope": scope, "tier": "long"}).json()["items"]
+    assert sorted(hit["record"]["content"] for hit in hits) == ["Lint is for play.", "Lint runs first."]
+    assert queued(client, scope=scope) == ["Tests are for play."]
+
+
+def queued(client, **values):
+    return [item["operation"]["content"] for item in client.get("queue", params=values).json()["items"]]
+
+
+def test_the_queue_is_narrowed_and_ordered(home, client):
+    middling = proposed(home, "Lint runs first.", "verbatim", confidence=0.8).content
+    warned = proposed(home, "The port is 99.", note="The port is open.", confidence=0.9).content
+    unsure = proposed(home, "Lunch is at noon.", confidence=0.3).content
+    assert queued(client, kind="verbatim") == queued(client, warnings="safe") == [middling]
+    assert (queued(client, confidence="unsure"), queued(client, warnings="warned")) == ([unsure], [warned])
+    assert queued(client, order="least_sure") == [unsure, middling, warned]
+    assert queued(client, order="most_sure") == queued(client, order="warnings") == [warned, middling, unsure]
+    assert queued(client, order="kind") == [warned, unsure, middling]
+    assert queued(client, order="scope") == [middling, warned, unsure]
+    assert client.get("queue", params={"order": "rowid"}).status_code == 422
+
+
+def test_the_most_overdue_intent_comes_first(home, client):
+    for days in (-1, -5, 9, 2):
+        home.intend(f"In {days} days.", at=now() + timedelta(days=days))
+    home.intend("Always.")
+    home.intend("On release.", when="a release")
+    assert listed(client, "near") == [
+        "In -5 days.",
+        "In -1 days.",
+        "Always.",
+        "In 2 days.",
+        "In 9 days.",
+        "On release.",
+    ]
+
+
+def test_an_id_finds_its_record_unless_that_is_forgotten(home, client):
+    core, operation = home.remember("Lint runs first."), proposed(home, "Logs go to Loki.")
+
+    def named(record_id):
+        return client.post("search", json={"query": record_id[:8]}).json()["named"]
+
+    assert named(core.id)[0]["record"]["content"] == core.content
+    assert named(operation.id) == [{"kind": "operation", "id": operation.id}]
+    assert client.get("record", params={"id": operation.id[:8]}).json()["operation"]["content"] == operation.content
+    home.forget(core.id)
+    assert named(core.id) == []
+
+
+def test_the_topics_are_those_of_the_notes_and_name_their_night(home, client):
+    core = home.remember("The printer jams.")
+    entry = home.add("Lint runs first.", verbatim=True)
+    drew = home.sleep("none").sleep
+    sleeps.save_graph(home.workspace.ledger, {core.id: 0, entry.id: 1}, [])
+    home.sleep("none")
+    graph = client.get("topics").json()
+    assert ([topic["size"] for topic in graph["items"]], graph["drawn_at"]) == ([1], drew.started_at.isoformat())
 
 
 def test_history_adds_what_is_no_longer_current(home, client):
@@ -141,8 +211,9 @@ def test_only_a_denial_that_took_starts_the_redraft(home):
 
 def test_a_verdict_names_operations_so_nothing_is_decided_unseen(home, client):
     operation = proposed(home, "Lint runs first.")
-    for names in (["all"], [operation.draft_id], [operation.id, "missing"]):
-        assert client.post("approve", json={"ids": names}).status_code == 404
+    for name in ("all", operation.draft_id):
+        assert client.post("approve", json={"ids": [name]}).status_code == 404
+    assert client.post("approve", json={"ids": ["all", operation.draft_id]}).json()["decided"] == []
     assert client.post("approve", json={"ids": []}).is_client_error
     assert home.cores() == []
 
@@ -163,8 +234,10 @@ def test_bad_input_is_refused_and_changes_nothing(home, client):
         client.post("search", json={"query": " "}),
         client.post("search", json={"query": "lint", "scope": "nowhere"}),
         client.post("deny", json={"id": operation.id, "critique": " "}),
-        client.post("approve", json={"ids": [operation.id], "content": "Only a terminal attempt may be edited."}),
-        client.post("undo", json={"id": operation.id}),
+        client.post("edit", json={"id": operation.id, "content": " "}),
+        client.post("add", json={"content": "Lint.", "scope": "nowhere"}),
+        client.post("retire", json={"id": operation.id}),
+        client.post("undo", json={"ids": [operation.id]}),
         client.post("resolve", json={"id": home.conflicts()[0].id, "keep": "neither"}),
     ]
     assert [answer.request.url for answer in answers if not answer.is_client_error] == []
