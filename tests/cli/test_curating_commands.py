@@ -69,7 +69,7 @@ def summary(home, script, cli):
     home.remember("Lint runs before the tests.")
     script.opinion.relate("changed", OLD, NEW)
     script.opinion.relate("same", "Lint runs before the tests.", "Before the tests, lint runs.")
-    script.opinion.tell("lasting", {"lasting": 0.01}, "Opening the folder now.")
+    script.opinion.tell("lasting", "chatter", "Opening the folder now.")
     for text in (NEW, "Before the tests, lint runs.", "Opening the folder now."):
         home.add(text)
     return cli("sleep").out

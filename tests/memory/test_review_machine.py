@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import pytest
 from home_checks import assert_rules_hold
@@ -123,6 +123,22 @@ class Review(RuleBasedStateMachine):
             else:
                 with self.refused():
                     self.home.approve(operation.id, **edit)
+                self.expect(self.home.edit(operation.id, **edit).decided[0])
+
+    @rule(number=PICK)
+    def requeue(self, number):
+        operation = pick(self.operations("status IN ('undone', 'rejected', 'withdrawn')"), number)
+        if operation:
+            with suppress(Refused):
+                self.home.undo(operation.id, requeue=True)
+                self.drafted_against[operation.id] = {target: self.current[target] for target in operation.target_ids}
+
+    @rule(number=PICK)
+    def retire(self, number):
+        core_id = pick(self.current, number)
+        if core_id:
+            self.home.retire(core_id)
+            self.expect(self.operations()[-1])
 
     @rule(number=PICK, denying=st.booleans())
     def second_verdict(self, number, denying):
