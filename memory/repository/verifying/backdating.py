@@ -2,11 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from itertools import chain
 
 from ...records import Core, Operation, drafts
 from ...store.ledger import Ledger
 from .. import citations
 from ..citations import Citation
+from ..git import GitError
 from . import values
 from .citing import Lookup
 from .history import History
@@ -26,11 +29,13 @@ def _is_still_stated(core: Core, citation: Citation) -> bool:
 
 
 def _open_mentions(core: Core, mentioned: Sequence[Mention], now: Lookup) -> list[Mention]:
-    """Those that are not found today, or are constants of which the core states no present value."""
+    """Those that are not found today, or not as the core has them."""
     found = []
     for mention in mentioned:
         citation = now.cite(core, mention)
-        if citation is None or (citation.kind == "constant" and not citation.value):
+        is_unstated = citation and citation.kind == "constant" and not citation.value
+        is_deeper = citation and citation.kind == "path" and "/" in mention.literal and citation.path != mention.name
+        if citation is None or is_unstated or is_deeper:
             found.append(mention)
     return found
 
@@ -64,7 +69,12 @@ def backdated(
         tree = Tree(now.tree.repository, commit)
         # What a file that is still the same defines has been found today.
         changed = [path for path, blob in tree.blobs.items() if now.tree.blobs.get(path) != blob]
-        then = Lookup.of(tree, (mention for _, sought in asking for mention in sought), changed)
+        try:
+            then = Lookup.of(tree, chain(*(sought for _, sought in asking)), changed)
+        except GitError:  # A partial clone has the names of old files, but not their contents.
+            tree.blobs = dict.fromkeys(tree.blobs, "")
+            then = Lookup.of(tree, chain(*(sought for _, sought in asking)))
         for core, sought in asking:
-            found[core.id] += filter(None, (then.cite(core, mention) for mention in sought))
+            with suppress(GitError):
+                found[core.id] += filter(None, (then.cite(core, mention) for mention in sought))
     return found, postponed

@@ -8,7 +8,7 @@ from ...store.admission import objections
 from ..citations import Citation
 from . import mentions, values
 from .citing import Lookup
-from .history import History
+from .history import History, Move
 from .mentions import Mention
 
 _LONGEST_QUOTE = 160
@@ -22,7 +22,8 @@ class Change:
     evidence: str
     """The doubt, and the line that shows it."""
     commit: str | None
-    is_gone: bool = False
+    gone: str | None = None
+    """The literal, if what it names is surely gone."""
     spans: tuple[tuple[int, int], ...] = ()
     """What `words` takes the place of in the core. Empty if code cannot tell."""
     words: str = ""
@@ -41,7 +42,7 @@ def _gone(citation: Citation, commit: str | None) -> Change:
     doubt = f"`{citation.literal}` was removed from the repository{_in(commit)}."
     is_telling = citation.path != citation.literal.rstrip("/") and _is_fit_to_repeat(citation.place)
     evidence = f"{doubt} It was at {citation.place}." if is_telling else doubt
-    return Change(doubt=doubt, evidence=evidence, commit=commit, is_gone=True)
+    return Change(doubt=doubt, evidence=evidence, commit=commit, gone=citation.literal)
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,14 @@ class Checker:
         name = new.removeprefix(left_out)
         return mention.literal.replace(mention.name, name, 1)
 
+    def _lost(self, citation: Citation, move: Move | None) -> Change:
+        """It is surely gone if history shows it deleted, and nothing of its name is left."""
+        commit = move.commit if move else None
+        if move and not move.is_scattered and not self.now.tree.ending_in(citation.path.rpartition("/")[2]):
+            return _gone(citation, commit)
+        doubt = f"`{citation.literal}` was moved or removed{_in(commit)}."
+        return Change(doubt=doubt, evidence=doubt, commit=commit)
+
     def _path(self, core: Core, mention: Mention, citation: Citation) -> Change | None:
         tree = self.now.tree
         was_whole = citation.path == mention.name and "/" in mention.literal
@@ -64,7 +73,7 @@ class Checker:
         if move is None or move.path is None:
             # A build's output may have left git and still be there for whoever builds.
             is_ignored = tree.repository.ignores(tree.repository.root / citation.path)
-            return None if is_ignored else _gone(citation, move.commit if move else None)
+            return None if is_ignored else self._lost(citation, move)
         if not (_PLAIN_PATH.fullmatch(move.path) and _is_fit_to_repeat(move.path)):
             doubt = f"`{citation.literal}` was renamed{_in(move.commit)}."
             return Change(doubt=doubt, evidence=doubt, commit=move.commit)
@@ -111,7 +120,7 @@ class Checker:
             return self._path(core, mention, citation)
         if mention.kind == "symbol" and self.now.uses[mention.name].files:
             return self._value(core, citation, citation.value) if citation.value else None
-        if mention.name in self.now.tree.tasks:
+        if mention.name in self.now.tree.tasks or citation.path in self.now.tree.unread:
             return None
         word = mention.name.rpartition(" ")[2]
         return _gone(citation, self.history.last_change(word, citation.path, citation.commit_id))

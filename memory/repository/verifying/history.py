@@ -2,11 +2,13 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 
-from ..git import Repository
+from ..git import GitError, Repository
 from .tree import Tree
 
 # A merge counts as one step, so that every commit named is one that the branch itself has been at.
@@ -19,6 +21,8 @@ class Move:
     commit: str
     path: str | None
     """Where it is now, or None if it was deleted."""
+    is_scattered: bool = False
+    """Some files of a folder went on elsewhere."""
 
 
 @dataclass(frozen=True)
@@ -82,13 +86,21 @@ class History:
             return None
         return self._repository.line("merge-base", commit, self._tree.commit)
 
+    def _log(self, since: str, *options: str, paths: Sequence[str] = ()) -> bytes:
+        """Empty if a shallow or partial clone lacks what it takes."""
+        literal = [f":(literal){path}" for path in paths]
+        with suppress(GitError):
+            if self._repository.has_commit(since):
+                return self._repository.run(
+                    "log", *_MAIN_LINE, *options, f"{since}..{self._tree.commit}", "--", *literal
+                )
+        return b""
+
     def _steps_since(self, commit: str) -> list[_Step]:
         if commit not in self._since:
-            self._since[commit] = []
-            if self._repository.has_commit(commit):
-                options = ("--reverse", "-M", "-l5000", "--name-status", "-z", "--diff-filter=ADR", "--format=@%H")
-                span = f"{commit}..{self._tree.commit}"
-                self._since[commit] = _steps(self._repository.run("log", *_MAIN_LINE, *options, span, "--"))
+            options = ("--reverse", "-l5000", "--name-status", "-z", "--diff-filter=ADR", "--format=@%H")
+            # An exact rename can be seen without the files' contents.
+            self._since[commit] = _steps(self._log(commit, "-M", *options) or self._log(commit, "-M100%", *options))
         return self._since[commit]
 
     def _file(self, path: str, steps: list[_Step]) -> Move | None:
@@ -112,9 +124,9 @@ class History:
                 if target and target.endswith(within):
                     homes[target.removesuffix(within)] += 1
             home, files = next(iter(homes.most_common(1)), ("", 0))
-            move = Move(step.commit, home if files >= _MOSTLY * len(left) else None)
+            move = Move(step.commit, home if files >= _MOSTLY * len(left) else None, any(left.values()))
             folder = move.path or folder
-        return Move(move.commit, None) if move and move.path not in self._tree.folders else move
+        return replace(move, path=None) if move and move.path not in self._tree.folders else move
 
     def move_of(self, path: str, since: str) -> Move | None:
         """None if the history at hand does not show it leave."""
@@ -123,10 +135,8 @@ class History:
 
     def last_change(self, pattern: str, path: str, since: str) -> str | None:
         """The latest commit to add or remove a line of this file that matches."""
-        if not self._repository.has_commit(since):
-            return None
         paths = [path]
         for step in self._steps_since(since):
             paths += filter(None, [step.moves.get(paths[-1])])
-        options = ("-1", "-M", "--no-patch", "--format=%H", f"-G{pattern}", f"{since}..{self._tree.commit}", "--")
-        return self._repository.line("log", *_MAIN_LINE, *options, *(f":(literal){each}" for each in paths))
+        options = ("-1", "-M", "--no-patch", "--format=%H", f"-G{pattern}")
+        return self._log(since, *options, paths=paths).decode().strip() or None

@@ -27,12 +27,19 @@ def _revised(content: str, changes: Sequence[Change]) -> str:
     return content
 
 
+def _is_void(core: Core, changes: Sequence[Change], cited: int) -> bool:
+    """A long core may be true for the most part, as may one that names anything else or introduces others."""
+    gone = [change.gone for change in changes if change.gone]
+    is_one_fact = len(core.content) <= _ONE_FACT and "\n" not in core.content and not core.content.endswith(":")
+    code = core.content.split("`")[1::2]
+    return len(gone) == cited and is_one_fact and all(any(literal in span for literal in gone) for span in code)
+
+
 def proposal(ledger: Ledger, core: Core, changes: Sequence[Change], cited: int, commit: str) -> Proposal | None:
-    """A long core, or one with a citation that holds, may be true for the most part. Then the doubt is the question."""
+    """None if code can neither mend the core nor tell that nothing of it holds. Then the doubt is the question."""
     revised = _revised(core.content, changes)
-    is_void = len(changes) == cited and all(change.is_gone for change in changes)
-    is_one_fact = len(core.content) <= _ONE_FACT and "\n" not in core.content
-    if revised == core.content and not (is_void and is_one_fact):
+    is_void = _is_void(core, changes, cited)
+    if revised == core.content and not is_void:
         return None
     acted_on = [change for change in changes if change.spans or is_void]
     found = Proposal(

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ..git import GitError, Repository
+from ..git import Repository
 from . import definitions
 from .definitions import Definition
 
@@ -63,6 +63,8 @@ class Tree:
     def __init__(self, repository: Repository, commit: str) -> None:
         self.repository = repository
         self.commit = commit
+        self.unread: set[str] = set()
+        """Files that are too large, or that a partial clone lacks."""
         self.blobs: dict[str, str] = {}
         """By path. A link or a submodule has a path but nothing to read."""
         for row in repository.run("ls-tree", "-rz", commit).decode(errors="surrogateescape").split("\0")[:-1]:
@@ -102,11 +104,11 @@ class Tree:
         batch: list[str] = []
         total = 0
         for path, size in zip(paths, sizes, strict=True):
-            if not size.isdigit():
-                raise GitError(f"{self.repository.root} lacks some of its files, as a partial clone does; fetch them.")
-            if int(size) <= _MOST_BYTES:
+            if size.isdigit() and int(size) <= _MOST_BYTES:
                 batch.append(path)
                 total += int(size)
+            else:
+                self.unread.add(path)
             if total > _BYTES_AT_ONCE:
                 yield batch
                 batch, total = [], 0

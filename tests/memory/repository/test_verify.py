@@ -181,3 +181,36 @@ def test_odd_checkouts_get_a_clear_message(home, root, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(Refused, match="no project"):
         home.verify()
+
+
+def test_a_whole_path_is_mended_though_the_new_one_ends_in_it(home, root):
+    home.remember("Limits are in src/limits.py.")
+    move(root, "src", "packages/core/src")
+    home.verify()
+    assert pending(home) == [("supersede", "Limits are in packages/core/src/limits.py.")]
+
+
+def test_nothing_is_retired_that_may_hold_in_part(home, root):
+    for content in ("Money code is in `src/billing/`.", "Sums are in `some/where`, by `total_due()`."):
+        home.remember(content)
+    commit(
+        root, {"src/billing/invoice.py": None, "src/billing/tax.py": None, "src/tax.py": FILES["src/billing/tax.py"]}
+    )
+    assert (len(home.verify().doubts), pending(home)) == (2, [])
+
+
+def test_a_partial_clone_is_verified_without_fetching(home, root, tmp_path, monkeypatch):
+    old = git(root, "rev-parse", "HEAD")
+    commit(root, {"src/billing/invoice.py": None, "src/bill.py": BODY + "x = 1\n", "Makefile": "lint:\n"})
+    move(root, "src/limits.py", "src/bounds.py")
+    git(root, "config", "uploadpack.allowFilter", "true")
+    git(tmp_path, "clone", "-q", "--filter=blob:none", root.as_uri(), "partial")
+    clone = tmp_path / "partial"
+    git(clone, "update-ref", "--no-deref", "HEAD", old)
+    (clone / "AGENTS.md").write_text("- Limits are in src/limits.py.\n- Call `total_due()`, then `make dist`.\n")
+    monkeypatch.chdir(clone)
+    objects = git(clone, "count-objects", "-v")
+    home.adopt("AGENTS.md")
+    home.verify()
+    assert pending(home) == [("supersede", "Limits are in src/bounds.py.")]
+    assert git(clone, "count-objects", "-v") == objects
