@@ -21,6 +21,8 @@ def cache_folder() -> Path:
 
 
 def client_folder(client: str) -> Path:
-    """Where `claude` or `copilot` keeps a user's own settings."""
-    moved = os.environ.get({"claude": "CLAUDE_CONFIG_DIR", "copilot": "COPILOT_HOME"}[client])
+    """Where `claude`, `copilot`, `codex` or `gemini` keeps a user's own settings."""
+    if client == "gemini":
+        return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini"
+    moved = os.environ.get({"claude": "CLAUDE_CONFIG_DIR", "copilot": "COPILOT_HOME", "codex": "CODEX_HOME"}[client])
     return Path(moved) if moved else Path.home() / f".{client}"

@@ -20,6 +20,8 @@ class Client(StrEnum):
     copilot_cli = "copilot-cli"
     claude_code = "claude-code"
     cursor = "cursor"
+    codex = "codex"
+    gemini = "gemini"
 
 
 def _service_is_locked() -> bool:
@@ -44,7 +46,7 @@ def connect(
     user: Annotated[bool, typer.Option("--user", help="For every project, not just this one.")] = False,
     http: Annotated[bool, typer.Option("--http", help="Use the running service instead of `nightcap mcp`.")] = False,
     port: Annotated[int | None, typer.Option(min=1, max=65535, help=f"The service's port, if not {_PORT}.")] = None,
-    hook: Annotated[bool, typer.Option("--hook", help="Add the hook that learns from each turn.")] = False,
+    hook: Annotated[bool, typer.Option("--hook", help="Add the hooks that recall and learn at each turn.")] = False,
     json: Json = False,
 ) -> None:
     """Print the configuration that connects an assistant, or merge it into the assistant's file."""
@@ -65,10 +67,12 @@ def connect(
                 say(f"Wrote {addition.file}; restart the client." if changed else f"{addition.file} has it already.")
             else:
                 tell(f"Add this to {addition.file}, or run the command again with --write:")
-                as_json(addition.config)
+                say(addition.text)
     if locked:
         asks = catalogue.CLIENTS[client.value].asks_for_token
         tell("The client asks for the token once." if asks else "Start the client with the token in NIGHTCAP_TOKEN.")
+    if hook and client is Client.codex:
+        tell("Codex runs a hook only once you have trusted it: start it, and review them under /hooks.")
     folders = catalogue.moved_folders()
     if hook and folders:
         tell(f"A hook has the client's environment, so start the client with {' and '.join(folders)} set as here.")

@@ -8,7 +8,7 @@ import typer
 
 from ..api import InvalidInput, Nightcap
 from ..base.files import marked_encoding
-from ..integrations.clients.hooks import read_event
+from ..integrations.clients import events
 from ..memory.records.scopes import label
 from ..memory.records.skills import Skill
 from ..memory.store.ids import short
@@ -62,9 +62,11 @@ def learn(
     """Write down what is worth keeping of a finished conversation."""
     if hook:
         # A client takes exit code 2 for an order to go on working, and reads stdout as one too.
-        log, folder = read_event(_standard_input())
+        event = events.read(_standard_input())
+        if event.transcript is None:
+            raise InvalidInput("The hook's input names no transcript.")
         with opened() as home:
-            return home.learn_later(log, folder=folder)
+            return home.learn_later(event.transcript, folder=event.folder)
     if file is None:
         raise typer.BadParameter("name a file, or - for standard input.", param_hint="FILE")
     piped = _standard_input() if str(file) == "-" else None

@@ -113,6 +113,27 @@ def search(
         _print_hits(home, hits)
 
 
+def _standard_input() -> str:
+    raw = sys.stdin.buffer.read()
+    return raw.decode(marked_encoding(raw) or "utf-8", "replace")
+
+
+def _answer_hook(client: str, scope: str | None, project: str | None) -> None:
+    """A turn must go on without memory, so a fault is only told of."""
+    from ..integrations.clients import activity, events
+
+    try:
+        event = events.read(_standard_input())
+        log = None if event.prompt is None else event.transcript
+        with opened(project or str(event.folder.absolute())) as home:
+            block = home.context(scope=scope, for_text=event.prompt, transcript=log)
+    except (NightcapError, OSError) as error:
+        return tell(masked(str(error)))
+    if block.text:
+        activity.note(home.home, activity.client_called(client), "recalled")
+    sys.stdout.write(events.answer(client, event, safe(block.text)))
+
+
 @app.command()
 def context(
     for_text: Annotated[
@@ -121,14 +142,18 @@ def context(
     transcript: Annotated[
         str | None, typer.Option(metavar="FILE", help="With --for: the conversation's log, so as not to repeat it.")
     ] = None,
+    hook: Annotated[
+        str | None, typer.Option(metavar="CLIENT", help="Answer this client's event on stdin, as `connect` sets up.")
+    ] = None,
     scope: Scopes = None,
     project: Project = None,
     json: Json = False,
 ) -> None:
     """Print the block for an assistant's start-up, or the few memories that bear on a prompt."""
+    if hook:
+        return _answer_hook(hook, scope, project)
     if for_text == "-":
-        raw = sys.stdin.buffer.read()
-        for_text = raw.decode(marked_encoding(raw) or "utf-8", "replace")
+        for_text = _standard_input()
     try:
         with opened(project) as home:
             block = home.context(scope=scope, for_text=for_text, transcript=transcript)

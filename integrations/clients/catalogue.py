@@ -32,6 +32,11 @@ class Client:
     def asks_for_token(self) -> bool:
         return self.token == _ASKED_FOR
 
+    @property
+    def reads_toml(self) -> bool:
+        """Codex does, and it tells the transport from the keys."""
+        return self.key == "mcp_servers"
+
 
 CLIENTS = {
     "vscode": Client(
@@ -49,6 +54,12 @@ CLIENTS = {
         ".mcp.json",
         lambda: Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json",
         "${NIGHTCAP_TOKEN}",
+        # Otherwise its model sees the tools only after searching for them.
+        {"alwaysLoad": True},
+    ),
+    "codex": Client("mcp_servers", None, lambda: client_folder("codex") / "config.toml", "NIGHTCAP_TOKEN"),
+    "gemini": Client(
+        "mcpServers", ".gemini/settings.json", lambda: client_folder("gemini") / "settings.json", "${NIGHTCAP_TOKEN}"
     ),
     "cursor": Client(
         "mcpServers", ".cursor/mcp.json", lambda: Path.home() / ".cursor" / "mcp.json", "${env:NIGHTCAP_TOKEN}"
@@ -75,9 +86,12 @@ def stdio_server(client: Client) -> dict[str, Any]:
     command, *arguments = program()
     folders = moved_folders()
     environment = {"env": folders} if folders else {}
-    return {"type": "stdio", "command": command, "args": [*arguments, "mcp"], **environment, **client.extra}
+    kind = {} if client.reads_toml else {"type": "stdio"}
+    return {**kind, "command": command, "args": [*arguments, "mcp"], **environment, **client.extra}
 
 
 def http_server(client: Client, url: str, *, locked: bool) -> dict[str, Any]:
+    if client.reads_toml:
+        return {"url": url} | ({"bearer_token_env_var": client.token} if locked else {})
     headers = {"headers": {"Authorization": f"Bearer {client.token}"}} if locked else {}
     return {"type": "http", "url": url, **headers, **client.extra}

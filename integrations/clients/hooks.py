@@ -1,6 +1,5 @@
-"""The clients' end-of-turn hooks: what to install, and what they send."""
+"""The hooks that `connect` installs: memory at the start and with each prompt, and learning after each turn."""
 
-import json
 import os
 import shlex
 from pathlib import Path
@@ -9,37 +8,64 @@ from typing import Any
 from ...base.errors import InvalidInput
 from ...base.paths import client_folder
 
+Hooks = dict[str, Any]
+
 _SECONDS = 10
+# Each client's names for the start of a session, a prompt, and the end of a turn.
+_EVENTS = {
+    "claude-code": ("SessionStart", "UserPromptSubmit", "Stop"),
+    "copilot-cli": ("sessionStart", "userPromptSubmitted", "agentStop"),
+    "codex": ("SessionStart", "UserPromptSubmit", "Stop"),
+    "gemini": ("SessionStart", "BeforeAgent", "AfterAgent"),
+}
 
 
-def _for_powershell(command: list[str]) -> str:
-    return "& " + " ".join("'" + part.replace("'", "''") + "'" for part in command)
+def _for_powershell(argv: list[str]) -> str:
+    return "& " + " ".join("'" + part.replace("'", "''") + "'" for part in argv)
 
 
-def hook_for(client: str, command: list[str], *, user_wide: bool, root: Path) -> tuple[Path, dict[str, Any]]:
-    """The client's file, and the JSON to merge into it. `command` is the argv that runs Nightcap."""
-    argv = [*command, "learn", "--hook"]
-    if client in ("claude", "claude-code"):
+def _claude(argv: list[str]) -> Hooks:
+    """Words that need no quotes suit any shell, and the other clients that read this file. `args` needs no shell."""
+    is_plain = shlex.join(argv) == " ".join(argv)
+    command = {"command": " ".join(argv)} if is_plain else {"command": argv[0], "args": argv[1:]}
+    return {"hooks": [{"type": "command", **command, "timeout": _SECONDS}]}
+
+
+def _copilot(argv: list[str]) -> Hooks:
+    return {"type": "command", "bash": shlex.join(argv), "powershell": _for_powershell(argv), "timeoutSec": _SECONDS}
+
+
+def _codex(argv: list[str]) -> Hooks:
+    windows = {"commandWindows": f'powershell -NoProfile -Command "{_for_powershell(argv)}"'} if os.name == "nt" else {}
+    return {"hooks": [{"type": "command", "command": shlex.join(argv), **windows, "timeout": _SECONDS}]}
+
+
+def _gemini(argv: list[str]) -> Hooks:
+    command = _for_powershell(argv) if os.name == "nt" else shlex.join(argv)
+    return {"hooks": [{"type": "command", "command": command, "timeout": _SECONDS * 1000}]}
+
+
+_HANDLERS = {"claude-code": _claude, "copilot-cli": _copilot, "codex": _codex, "gemini": _gemini}
+
+
+def file_of(client: str, root: Path | None) -> Path | None:
+    """Where a client reads hooks: for the project at `root`, or for every project."""
+    return {
         # The command is a path on this machine, so it goes in the settings that are not committed.
-        file = client_folder("claude") / "settings.json" if user_wide else root / ".claude" / "settings.local.json"
-        handler = {"type": "command", "command": shlex.join(argv), "timeout": _SECONDS}
-        return file, {"hooks": {"Stop": [{"hooks": [handler]}]}}
-    if client in ("copilot", "copilot-cli"):
-        folder = client_folder("copilot") if user_wide else root / ".github"
-        shells = {"bash": shlex.join(argv), "powershell": _for_powershell(argv)}
-        handler = {"type": "command", **shells, "timeoutSec": _SECONDS}
-        return folder / "hooks" / "nightcap.json", {"version": 1, "hooks": {"agentStop": [handler]}}
-    raise InvalidInput(f"Nightcap has no hook for {client}; it has one for Claude Code and one for Copilot CLI.")
+        "claude-code": root / ".claude" / "settings.local.json" if root else client_folder("claude") / "settings.json",
+        "copilot-cli": client_folder("copilot") / "hooks" / "nightcap.json",
+        "codex": client_folder("codex") / "hooks.json",
+        "gemini": (root / ".gemini" if root else client_folder("gemini")) / "settings.json",
+    }.get(client)
 
 
-def read_event(event: str) -> tuple[Path, Path]:
-    """The transcript and the working folder that a client's end-of-turn event names."""
-    try:
-        fields = json.loads(event.lstrip("\ufeff"))
-    except (ValueError, RecursionError) as error:
-        raise InvalidInput("The hook's input is not JSON.") from error
-    path = (fields.get("transcript_path") or fields.get("transcriptPath")) if isinstance(fields, dict) else None
-    if not isinstance(path, str) or not path.isprintable():
-        raise InvalidInput("The hook's input names no transcript.")
-    folder = Path(fields["cwd"] if isinstance(fields.get("cwd"), str) else ".")
-    return (folder / os.path.expanduser(path)).absolute(), folder  # noqa: PTH111  (it lets an unknown ~name be)
+def hooks_for(client: str, command: list[str], root: Path | None) -> tuple[Path, Hooks]:
+    """The client's file, and the JSON to merge into it. `command` is the argv that runs Nightcap."""
+    file = file_of(client, root)
+    if file is None:
+        raise InvalidInput(f"Nightcap has no hook for {client}; it has them for {', '.join(_EVENTS)}.")
+    start, prompt, end = _EVENTS[client]
+    recall = _HANDLERS[client]([*command, "context", "--hook", client])
+    learn = _HANDLERS[client]([*command, "learn", "--hook"])
+    version = {"version": 1} if client == "copilot-cli" else {}
+    return file, version | {"hooks": {start: [recall], prompt: [recall], end: [learn]}}

@@ -11,7 +11,7 @@ from ...base.settings import FILE_NAME, Settings, load_settings
 from ...memory.records import sleeps
 from ...memory.store.ledger import Damaged, Ledger
 from ..scheduling import lateness
-from . import machine, store
+from . import clients, machine, store
 from .finding import Finding
 
 
@@ -80,4 +80,5 @@ def examine(home: Path, *, mend: bool = False) -> list[Finding]:
         *machine.models(settings, home),
         machine.prompts(settings),
         *machine.scheduled(home),
+        *clients.connected(home),
     ]

@@ -13,17 +13,16 @@ from mcp.types import CallToolResult, InputRequiredResult, Tool, ToolAnnotations
 from pydantic import ValidationError
 
 from ...api import NightcapError
+from ...integrations.clients import activity
+from ...integrations.clients.events import INSTRUCTIONS
 from ..access import Access
 from ..auth import report_fault
 from ..seren.rows import Json
+from . import roots
 from .tool_results import compact
 from .tools import GATED, READING, WRITING, Tools
 
-_INSTRUCTIONS = (
-    "Nightcap is the user's private memory across sessions. Call recall before a task, remember when you learn "
-    "something that a later session will need, and submit_brief as the work ends. Notes become long-term facts only "
-    "after a nightly sleep has drafted them and a reviewer has approved; list_drafts shows what waits."
-)
+_IN_A_PROJECT = ("recall", "what_do_you_remember", "remember", "remember_for_later", "submit_brief")
 
 
 def _answering(tool: Callable[..., Json]) -> Callable[..., Any]:
@@ -50,7 +49,7 @@ def _explained(name: str, error: ToolError) -> str:
 class McpServer(MCPServer[None]):
     def __init__(self, access: Access) -> None:
         super().__init__(
-            "nightcap", instructions=_INSTRUCTIONS, version=version("nightcap"), log_level=None, subscriptions=False
+            "nightcap", instructions=INSTRUCTIONS, version=version("nightcap"), log_level=None, subscriptions=False
         )
         self._access, tools = access, Tools(access)
         for name in (*READING, *WRITING, *GATED):
@@ -72,9 +71,23 @@ class McpServer(MCPServer[None]):
         # An editor's configuration can name its project once, as /mcp/?project=NAME.
         request = context.request_context.request if context else None
         project = request.query_params.get("project") if request is not None else None
-        if project and not arguments.get("project"):
-            arguments = arguments | {"project": project}
+        project = arguments.get("project") or project
+        # Over HTTP, the client's folders may be on another machine.
+        is_open_to_roots = request is None and self._access.workspace.project is None
+        if context and not project and name in _IN_A_PROJECT and is_open_to_roots:
+            project = await roots.open_project(context)
+            if isinstance(project, InputRequiredResult):
+                return project
         try:
-            return await super().call_tool(name, arguments, context)
+            result = await super().call_tool(name, arguments | {"project": project} if project else arguments, context)
         except ToolError as error:
             raise ToolError(_explained(name, error)) from None
+        if context and name in _IN_A_PROJECT:
+            self._note_use(context, "recalled" if name in READING else "wrote")
+        return result
+
+    def _note_use(self, context: Context[None, Any], act: activity.Act) -> None:
+        """Over HTTP, a client of an older protocol names itself only in its header."""
+        given, request = context.session.client_params, context.request_context.request
+        header = request.headers.get("user-agent", "") if request is not None else ""
+        activity.note(self._access.home.home, activity.client_called(given.client_info.name if given else header), act)

@@ -2,6 +2,7 @@ import json
 import os
 import stat
 import subprocess
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -24,7 +25,7 @@ THEIRS = """\
 
 @pytest.fixture(autouse=True)
 def user(tmp_path, monkeypatch):
-    for name in ("XDG_CONFIG_HOME", "COPILOT_HOME", "CLAUDE_CONFIG_DIR"):
+    for name in ("XDG_CONFIG_HOME", "COPILOT_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"):
         monkeypatch.delenv(name, raising=False)
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(tmp_path / "user"))
@@ -46,6 +47,8 @@ def saved(name, content):
         (["copilot-cli"], "user/.copilot/mcp-config.json", "mcpServers"),
         (["claude-code"], ".mcp.json", "mcpServers"),
         (["claude-code", "--user"], "user/.claude.json", "mcpServers"),
+        (["gemini"], ".gemini/settings.json", "mcpServers"),
+        (["gemini", "--user"], "user/.gemini/settings.json", "mcpServers"),
         (["cursor"], ".cursor/mcp.json", "mcpServers"),
         (["cursor", "--user"], "user/.cursor/mcp.json", "mcpServers"),
     ],
@@ -114,6 +117,8 @@ def test_vscode_asks_for_a_token_only_if_there_is_one(cli, tmp_path):
     [
         ("claude-code", ".claude/settings.local.json", "Stop", {"hooks": [{"type": "command", "command": "make"}]}),
         ("copilot-cli", "user/.copilot/hooks/nightcap.json", "agentStop", {"type": "command", "bash": "make"}),
+        ("codex", "user/.codex/hooks.json", "UserPromptSubmit", {"hooks": [{"type": "command", "command": "make"}]}),
+        ("gemini", ".gemini/settings.json", "SessionStart", {"hooks": [{"type": "command", "command": "make"}]}),
     ],
 )
 def test_the_hook_is_added_once_beside_the_users_and_follows_a_move(cli, monkeypatch, client, name, event, theirs):
@@ -163,3 +168,34 @@ def test_a_link_stays_a_link_and_a_private_file_private(cli):
 def test_outside_a_checkout_the_url_names_no_project(cli, tmp_path):
     (tmp_path / ".git").rmdir()
     assert cli("connect", "vscode", "--http").json["servers"]["nightcap"]["url"].endswith("/mcp/")
+
+
+def test_codexs_file_keeps_the_users_own_and_changes_transport(cli, monkeypatch):
+    theirs = '# Mine.\r\nmodel = "m"\r\n\r\n[mcp_servers.docs]\r\nurl = "https://example.com" # in use\r\n'
+    file = saved("user/.codex/config.toml", theirs)
+    printed = tomllib.loads(cli("connect", "codex").out)["mcp_servers"]["nightcap"]
+    assert [cli("connect", "codex", "--write", "--json").json[0]["written"] for _ in range(2)] == [True, False]
+    assert file.read_bytes().decode().startswith(theirs)
+    assert tomllib.loads(file.read_text())["mcp_servers"]["nightcap"] == printed and printed["args"][-1] == "mcp"
+    monkeypatch.setenv("NIGHTCAP_TOKEN", "hunter2-hunter2")
+    cli("connect", "codex", "--write", "--http")
+    server = tomllib.loads(file.read_text())["mcp_servers"]["nightcap"]
+    assert server == {"url": "http://127.0.0.1:7420/mcp/", "bearer_token_env_var": "NIGHTCAP_TOKEN"}
+
+
+@pytest.mark.parametrize("content", ["model = ", "mcp_servers = 1"])
+def test_toml_that_cannot_be_merged_is_left_alone(cli, content):
+    file = saved("user/.codex/config.toml", content)
+    assert (cli("connect", "codex", "--write").code, file.read_text()) == (1, content)
+
+
+def test_claude_codes_hook_never_depends_on_a_shells_quoting(cli, monkeypatch):
+    def installed(path):
+        monkeypatch.setattr(connecting, "program", lambda: [path])
+        cli("connect", "claude-code", "--write", "--hook")
+        [group] = json.loads(Path(".claude/settings.local.json").read_text())["hooks"]["Stop"]
+        return group["hooks"][0]["command"], group["hooks"][0].get("args")
+
+    assert installed("C:\\My Tools\\nightcap.exe") == ("C:\\My Tools\\nightcap.exe", ["learn", "--hook"])
+    assert installed("/bin/nightcap") == ("/bin/nightcap learn --hook", None)
+    assert json.loads(Path(".mcp.json").read_text())["mcpServers"]["nightcap"]["alwaysLoad"] is True

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from nightcap.api import InvalidInput
-from nightcap.integrations.clients.hooks import hook_for
+from nightcap.integrations.clients.hooks import hooks_for
 from nightcap.pipeline.archivist import waiting
 
 FACT = "The gateway listens on port 8443."
@@ -83,18 +83,19 @@ def test_it_can_be_switched_off(home, cli, hook, log, monkeypatch, by):
 
 
 def test_each_client_has_its_own_hook(repository, tmp_path):
-    file, fragment = hook_for("copilot", ["/o'pt/night cap"], user_wide=True, root=repository)
+    file, fragment = hooks_for("copilot-cli", ["/o'pt/night cap"], None)
     (handler,) = fragment["hooks"]["agentStop"]
     assert file == tmp_path / "user" / ".copilot" / "hooks" / "nightcap.json"
     assert shlex.split(handler["bash"]) == ["/o'pt/night cap", "learn", "--hook"]
     assert handler["powershell"] == "& '/o''pt/night cap' 'learn' '--hook'"
     with pytest.raises(InvalidInput):
-        hook_for("cursor", ["nightcap"], user_wide=False, root=repository)
+        hooks_for("cursor", ["nightcap"], repository)
 
 
 def test_the_installed_command_runs(repository, log, tmp_path):
-    file, fragment = hook_for("claude", [sys.executable, "-m", "nightcap.cli"], user_wide=False, root=repository)
-    command = shlex.split(fragment["hooks"]["Stop"][0]["hooks"][0]["command"])
+    file, fragment = hooks_for("claude-code", [sys.executable, "-m", "nightcap.cli"], repository)
+    handler = fragment["hooks"]["Stop"][0]["hooks"][0]
+    command = [handler["command"], *handler["args"]] if "args" in handler else handler["command"].split()
     done = subprocess.run(command, input=json.dumps({"transcript_path": str(log)}), text=True, capture_output=True)
     assert (file, done.returncode, done.stdout + done.stderr) == (repository / ".claude/settings.local.json", 0, "")
     assert [ticket.read() for ticket in waiting.tickets(tmp_path / "home")] == [(log, str(repository.resolve()))]
