@@ -9,6 +9,7 @@ from ..memory.records import Conflict, Core, conflicts, cores, repeats
 from ..memory.records.entries import Note
 from ..memory.review import acts
 from ..memory.store import ids
+from . import branches
 from .workspace import Workspace
 
 
@@ -16,7 +17,8 @@ def remember(
     workspace: Workspace, content: str, *, topic: str | None, scope: str | None, paths: str | None
 ) -> tuple[Core, bool]:
     """The core, and whether it is new."""
-    note = Note(content=content, topic=topic, scope=workspace.writing_scope(scope), paths=paths)
+    scope = workspace.writing_scope(scope)
+    note = Note(content=content, topic=topic, scope=scope, paths=paths, position=branches.position(workspace, scope))
     core, is_new = acts.remember(workspace.ledger, note)
     like = repeats.changed(workspace.ledger, core) if is_new else None
     if like:

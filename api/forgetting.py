@@ -89,6 +89,8 @@ def forget(workspace: Workspace, name: str, reason: str, now: bool, or_words: bo
 
 
 def purge_flagged(workspace: Workspace, just_flagged: Affected | None = None) -> PurgeReport:
+    from . import sharing
+
     ledger = workspace.ledger
     if not purge.flagged(ledger) and not ledger.meta(purge.UNFINISHED):
         return PurgeReport()
@@ -101,7 +103,11 @@ def purge_flagged(workspace: Workspace, just_flagged: Affected | None = None) ->
     return PurgeReport(
         tombstones=erased.tombstones,
         resembling=_resembling(workspace, erased.statements),
-        out_of_reach=(*workspace.files.out_of_reach(), *erasure.out_of_reach(ledger, workspace.home, erased.traces)),
+        out_of_reach=(
+            *workspace.files.out_of_reach(),
+            *sharing.out_of_reach(workspace, erased.traces),
+            *erasure.out_of_reach(ledger, workspace.home, erased.traces),
+        ),
     )
 
 

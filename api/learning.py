@@ -51,8 +51,8 @@ def _conversation(text: str, name: str) -> Conversation:
 
 def _checkout(folder: PathLike | None) -> str | None:
     """The main checkout around a folder, which outlives a worktree."""
-    found = scopes.checkout_at(Path(folder), create=True) if folder and os.path.isdir(folder) else None  # noqa: PTH112
-    return found.root if found else None
+    found = scopes.main_checkout(Path(folder)) if folder and os.path.isdir(folder) else None  # noqa: PTH112
+    return str(found) if found else None
 
 
 def learn(

@@ -74,6 +74,7 @@ if TYPE_CHECKING:
     from ..memory.exporting.preview import FileDiff
     from ..memory.exporting.refresh import Export
     from ..memory.importing.sources import Format
+    from ..memory.repository.sharing.run import ShareReport
     from ..memory.repository.verifying.run import Verification
     from ..pipeline.tuning.reports import Calibration, Evaluation, Replay
 
@@ -226,16 +227,24 @@ class Nightcap:
         kind: Kind | None = None,
         target_id: str | None = None,
         safe_only: bool = False,
+        early: bool = False,
     ) -> Verdicts:
         """Apply operations, drafts or `all`, at once.
 
         `restate` False keeps an attach's core in its own words; True rewords it even if that would wipe or
         invert it. `content`, `kind` and `target_id` edit one operation, on its terminal attempt only.
         `safe_only` passes over any that is unsure, has a warning or takes something out of memory.
+        One that waits for a merge is passed over, unless it is named itself or `early` is given.
         """
         edit = Edit(content=content, kind=kind, target_id=target_id)
         return reviewing.approve(
-            self.workspace, names, edit, min_confidence=min_confidence, restate=restate, safe_only=safe_only
+            self.workspace,
+            names,
+            edit,
+            min_confidence=min_confidence,
+            restate=restate,
+            safe_only=safe_only,
+            early=early,
         )
 
     def edit(
@@ -438,6 +447,15 @@ class Nightcap:
         `keep` names doubtful cores that are true as they stand. No model is used, and each sleep does the same.
         """
         return repository.verify(self.workspace, keep)
+
+    def share(self, *, stop: bool = False) -> "ShareReport":
+        """Write the project's new cores into its repository, and queue what others wrote there. No model is used.
+
+        From then on every change is written, and each sleep reads, until `stop`. Committing stays with the user.
+        """
+        from . import sharing
+
+        return sharing.share(self.workspace, stop)
 
     def links(self) -> list["Link"]:
         """The places that are kept up to date, in every project."""

@@ -6,6 +6,7 @@ from datetime import datetime
 from ..base.errors import InvalidInput
 from ..memory.records import Brief, Core, Entry, Intent, briefs, cores, entries, intents
 from ..memory.records.entries import Note
+from . import branches
 from .workspace import Workspace
 
 
@@ -30,15 +31,17 @@ def add(
     until: datetime | None,
 ) -> Entry:
     core = None if replaces is None else replaced_core(workspace, workspace.full_id(replaces, "core"))
+    stored_scope = core.scope if core and scope is None else workspace.writing_scope(scope)
     note = Note(
         content=content,
         topic=topic,
         verbatim=verbatim,
-        scope=core.scope if core and scope is None else workspace.writing_scope(scope),
+        scope=stored_scope,
         paths=core.paths if core and paths is None else paths,
         observed_at=observed_at,
         replaces_id=core.id if core else None,
         ends_at=until,
+        position=branches.position(workspace, stored_scope),
     )
     return entries.get(workspace.ledger, entries.add(workspace.ledger, note))
 

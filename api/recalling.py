@@ -17,6 +17,7 @@ from ..memory.records import (
     chains,
     cores,
     entries,
+    holds,
     intents,
     uses,
 )
@@ -25,10 +26,15 @@ from ..memory.repository.citations import Citation
 from ..memory.search import hybrid
 from ..memory.search.filters import Filters
 from ..memory.store import ids
+from . import branches, origins
+from .origins import Origin
 from .workspace import PathLike, Workspace
 
 if TYPE_CHECKING:
     from ..memory.exporting.context import Context
+
+# To take the place of other branches' notes.
+_SPARE_HITS = 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +50,7 @@ class Story:
     wordings: tuple[Wording, ...] = ()
     citations: tuple[Citation, ...] = ()
     """What a core names that was found in its repository, each with any doubt that has arisen since."""
+    origin: Origin | None = None
 
 
 def _entry_summary(entry: Entry, operations: Sequence[Operation], supported: Sequence[Core]) -> str:
@@ -88,16 +95,20 @@ def search(
     if not 1 <= limit <= 10_000:
         raise InvalidInput(f"The limit must be from 1 to 10,000, not {limit}.")
     text, tiers = query.encode(errors="replace").decode(), [tier] if tier else get_args(Tier)
+    covered = workspace.reading_scopes(scope)
+    is_narrowed = not history and scope != "all" and holds.any_in(workspace.ledger, covered)
     hits = hybrid.search(
         workspace.ledger,
         workspace.index,
         text,
-        scopes=workspace.reading_scopes(scope),
+        scopes=covered,
         tiers=tiers,
         history=history,
-        limit=limit,
+        limit=limit + _SPARE_HITS * is_narrowed,
         filters=filters,
     )
+    if is_narrowed:
+        hits = branches.as_seen_here(workspace, covered, hits)[:limit]
     if hits and not history and not filters.as_of:
         uses.count(workspace.ledger, [hits[0].record.id] if hits[0].tier == "long" else [])
     return hits
@@ -107,16 +118,17 @@ def context(workspace: Workspace, scope: str | None, for_text: str | None, trans
     from ..memory.exporting import context as blocks
 
     scopes = workspace.reading_scopes(scope)
+    changes = branches.changes_here(workspace, scopes)
     if for_text is None:
         if transcript is not None:
             raise InvalidInput("A transcript is only read for a prompt; give the prompt too.")
-        return blocks.context(workspace.ledger, workspace.settings, scopes)
+        return blocks.context(workspace.ledger, workspace.settings, scopes, changes)
     from ..memory.search.for_prompt import bearing_on
 
     prompt = for_text.encode(errors="replace").decode().replace("\0", " ")
     found = bearing_on(workspace.ledger, workspace.embedder, prompt, scopes)
     log = None if transcript is None else Path(transcript)
-    return blocks.for_prompt(workspace.ledger, workspace.settings, found, prompt, log)
+    return blocks.for_prompt(workspace.ledger, workspace.settings, found, prompt, log, changes)
 
 
 def why(workspace: Workspace, record_id: str) -> Story:
@@ -131,12 +143,16 @@ def why(workspace: Workspace, record_id: str) -> Story:
             citing = chains.citing(ledger, found)
             supported = cores.supported_by(ledger, found)
             summary = _entry_summary(entry, citing, supported)
-            return Story(record=entry, summary=summary, operations=tuple(citing), cores=tuple(supported))
+            origin = origins.of_entry(entry)
+            summary = f"{summary} {origin.summary}".strip()
+            return Story(record=entry, summary=summary, operations=tuple(citing), cores=tuple(supported), origin=origin)
         core = cores.get(ledger, found)
         operations = chains.touching(ledger, core)
+        origin = origins.of_core(workspace, core)
         return Story(
             record=core,
-            summary=_core_summary(core, operations),
+            summary=f"{_core_summary(core, operations)} {origin.summary}".strip(),
+            origin=origin,
             operations=tuple(operations),
             cores=tuple(cores.predecessors(ledger, found)),
             evidence=tuple(entries.by_ids(ledger, core.source_ids)),

@@ -38,7 +38,7 @@ def adopt(workspace: Workspace, file: PathLike, scope: str | None, catch_up: boo
 
 
 def _repository(project: scopes.Project) -> Repository:
-    there = scopes.checkout_at(Path(project.root), create=False) if project.root else None
+    there = scopes.checkout_at(Path(project.root)) if project.root else None
     if there is None or there.id != project.id:
         raise NoRepository(f"The checkout of {project.name} is not to be found; run this from inside it.")
     return Repository.at(Path(str(project.root)))

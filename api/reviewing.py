@@ -1,7 +1,7 @@
 """The review queue, and verdicts on it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
 from ..base.errors import InvalidInput, NotFound, Refused
@@ -10,6 +10,7 @@ from ..memory.review import acts, queue, verdicts
 from ..memory.review.editing import Edit
 from ..memory.store import ids
 from ..memory.store.admission import admit
+from . import branches
 from .cases import Case, case_of
 from .workspace import Workspace
 
@@ -23,10 +24,13 @@ class Verdicts:
     """Passed over, because memory changed under them."""
     refused: tuple[str, ...] = ()
     """A sentence for each operation that stays pending."""
+    unmerged: tuple[Operation, ...] = ()
+    """Passed over, because their branch has not reached the default one."""
 
 
 def list_drafts(workspace: Workspace, status: DraftStatus | Literal["all"]) -> list[Draft]:
     workspace.files.refresh()
+    branches.release_merged(workspace)
     if status not in (ALL, *get_args(DraftStatus)):
         raise InvalidInput(f"The status must be pending, reviewed, closed or all, not {status!r}.")
     return drafts.with_status(workspace.ledger, status)
@@ -46,6 +50,7 @@ def _named(workspace: Workspace, name: str) -> list[Operation]:
 def show(workspace: Workspace, name: str) -> list[Case]:
     if name == ALL:
         workspace.files.refresh()
+    branches.release_merged(workspace)
     with workspace.ledger.snapshot():
         return [case_of(workspace.ledger, operation) for operation in _named(workspace, name)]
 
@@ -126,6 +131,12 @@ def _to_edit(workspace: Workspace, names: Sequence[str]) -> str:
     return chosen[0]
 
 
+def _unmerged(workspace: Workspace, names: Sequence[str], chosen: Sequence[str]) -> dict[str, Operation]:
+    """Those that wait for a merge, unless the reviewer named the very operation."""
+    named = {ids.resolve(workspace.ledger, name, "operation", "draft")[1] for name in names if name != ALL}
+    return {op.id: op for op in drafts.by_ids(workspace.ledger, chosen) if op.branch and op.id not in named}
+
+
 def approve(
     workspace: Workspace,
     names: Sequence[str],
@@ -134,8 +145,10 @@ def approve(
     min_confidence: float | None,
     restate: bool | None,
     safe_only: bool,
+    early: bool = False,
 ) -> Verdicts:
     ledger = workspace.ledger
+    branches.release_merged(workspace)
     chosen = pending_ids(workspace, names) if edit == Edit() else [_to_edit(workspace, names)]
     if min_confidence is not None:
         if not 0 <= min_confidence <= 1:
@@ -143,7 +156,9 @@ def approve(
         chosen = [i for i in chosen if (drafts.operation(ledger, i).confidence or 0) >= min_confidence]
     if safe_only:
         chosen = [i for i in chosen if queue.is_safe(ledger, i)]
-    return approve_each(workspace, chosen, restate, edit)
+    unmerged = {} if early or edit != Edit() else _unmerged(workspace, names, chosen)
+    done = approve_each(workspace, [i for i in chosen if i not in unmerged], restate, edit)
+    return replace(done, unmerged=tuple(unmerged.values()))
 
 
 def edit_and_approve(workspace: Workspace, name: str, edit: Edit, restate: bool | None) -> Verdicts:

@@ -29,7 +29,7 @@ def _skill_path(workspace: Workspace, skill: Skill, to: PathLike | None) -> Path
             return Path(namesake.path)
     if skill.scope in (scopes.USER, scopes.GLOBAL):
         return _skill_path(workspace, skill, client_folder("claude") / "skills")
-    here = scopes.checkout_at(Path(), create=False)
+    here = scopes.checkout_at(Path())
     project = (
         here if here and here.scope == skill.scope else scopes.find_project(workspace.ledger, skill.scope, create=False)
     )

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from ..base.errors import InvalidInput, NightcapError, NotFound, Refused
 from ..base.progress import Progress
-from ..memory.records import UPKEEP, Draft, chains, drafts, listings, sleeps, uses
+from ..memory.records import UPKEEP, Draft, chains, drafts, holds, listings, sleeps, uses
 from ..memory.review import verdicts
 from ..pipeline.reports import RedraftReport, SleepReport
-from . import forgetting, learning, repository
+from . import branches, forgetting, learning, repository
 from .workspace import PathLike, Workspace
 
 if TYPE_CHECKING:
@@ -30,7 +30,8 @@ def _approve_by_setting(workspace: Workspace, night: "Night", report: SleepRepor
     """Never a redraft: a reviewer who denied an operation is owed a look at its successor."""
     settings, approved = night.settings, 0
     first_attempts = [op for draft in report.drafts if draft.attempt == 1 for op in draft.operations]
-    for operation in (op for op in first_attempts if op.kind not in UPKEEP):
+    released = drafts.by_ids(workspace.ledger, holds.take_released(workspace.ledger))
+    for operation in (op for op in (*released, *first_attempts) if op.kind not in UPKEEP and not op.branch):
         confident = operation.confidence is not None and operation.confidence >= settings.auto_confidence
         if settings.auto_approve == "all" or (settings.auto_approve == "confident" and confident):
             # A reviewer was quicker, or its rewording does harm: then it stays with the reviewer.
@@ -74,10 +75,13 @@ def sleep(
     from ..pipeline.sleep.run import alone
     from ..pipeline.sleep.run import sleep as draft_new_entries
     from ..pipeline.upkeep import make_room
+    from . import sharing
 
     def before_drafting(night: "Night") -> dict[str, int]:
         # The purge comes first, so that no model reads what was forgotten.
         counts = forgetting.purge_for_sleep(workspace)
+        sharing.keep_current(workspace, news=True)
+        branches.release_merged(workspace)
         workspace.files.refresh()
         counts |= repository.verify_overnight(workspace, night.sleep_id)
         return counts | learning.learn_overnight(workspace, night)

@@ -7,7 +7,7 @@ from ..base.errors import Busy
 from ..memory.records import Entry, Intent, Sleep, conflicts, entries, intents, listings, sleeps
 from ..memory.store import ids
 from ..memory.store.ledger import Ledger
-from . import forgetting, learning, loading, repository, skills, sleeping
+from . import branches, forgetting, learning, loading, repository, skills, sleeping
 from .workspace import Workspace
 
 _MOST_NAMED = 10
@@ -67,11 +67,14 @@ def _failure_notices(ledger: Ledger) -> list[str]:
 
 
 def _notices(workspace: Workspace) -> list[str]:
+    from . import sharing
+
     return [
         *_failure_notices(workspace.ledger),
         *forgetting.notices(workspace),
         *workspace.files.notices(),
         *repository.notices(workspace),
+        *sharing.notices(workspace),
         *learning.notices(workspace),
         *skills.notices(workspace),
         *_schedule_notices(workspace),
@@ -94,6 +97,7 @@ def _last_sleep(ledger: Ledger) -> Sleep | None:
 
 def status(workspace: Workspace) -> Status:
     ledger = workspace.ledger
+    branches.release_merged(workspace)
     notices = _notices(workspace)
     last_sleep = _last_sleep(ledger)
     with ledger.snapshot():

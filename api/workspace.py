@@ -86,6 +86,9 @@ class Workspace:
         """Bring every file up to date. Call it after long-term memory has changed, outside any transaction."""
         if self.ledger.unwritable:
             return
+        from . import sharing
+
+        sharing.keep_current(self)
         self.files.refresh_and_warn()
         self.files.sweep_skills()
 

@@ -52,6 +52,7 @@ class Settings:
     remote_seconds: float = _within(120.0, 1, 86_400)
     assistants_review: bool = True
     archivist: bool = True
+    accept_shared: bool = False
     user_budget: int = _within(1375, 100, 1_000_000)
     global_budget: int = _within(2200, 100, 1_000_000)
     project_budget: int = _within(2200, 100, 1_000_000)

@@ -15,8 +15,8 @@ from .options import app
 # Importing a module registers its commands, and docs/commands.md lists them in this order.
 _MODULES = (
     "setup", "noting", "importing", "sleeping", "reviewing", "recalling", "curating", "forgetting", "files",
-    "repository", "learning", "serving", "connect", "scheduling", "bundle", "safekeeping", "scanning", "models",
-    "tuning",
+    "repository", "sharing", "learning", "serving", "connect", "scheduling", "bundle", "safekeeping", "scanning",
+    "models", "tuning",
 )  # fmt: skip
 _RUN_BY_HOOKS = {"add": "noting", "context": "recalling"}
 

@@ -37,13 +37,15 @@ def _print_verdicts(verdicts: Verdicts, wants_json: bool) -> None:
             result = f" as core {short(operation.core_id)}" if operation.core_id else ""
             final = " for good" * (operation.status == "denied" and not operation.awaits_redraft)
             say(f"{operation.status.capitalize()} {operation.kind} {short(operation.id)}{result}{final}.")
-        if not (verdicts.decided or verdicts.stale or verdicts.refused):
+        if not (verdicts.decided or verdicts.stale or verdicts.refused or verdicts.unmerged):
             say("Nothing to decide.")
         approvals = sum(operation.status == "approved" for operation in verdicts.decided)
         if approvals > 1:
             say(f"`nightcap undo last` takes all {approvals} back.")
     for operation in verdicts.stale:
         tell(f"Operation {short(operation.id)} went stale and was not applied. {operation.note}")
+    for operation in verdicts.unmerged:
+        tell(f"Operation {short(operation.id)} waits for {operation.branch} to be merged; name it, or give --early.")
     for sentence in verdicts.refused:
         tell(sentence)
     if verdicts.refused:
@@ -96,6 +98,7 @@ def approve(
     names: Names = None,
     min_confidence: Annotated[float | None, typer.Option(min=0, max=1, help="Only those at least this sure.")] = None,
     safe: Annotated[bool, typer.Option("--safe", help="Only those that are sure, unwarned and drop nothing.")] = False,
+    early: Annotated[bool, typer.Option("--early", help="Also those whose branch has not been merged.")] = False,
     no_restate: Annotated[bool, typer.Option("--no-restate", help="Attach, and keep the core's words.")] = False,
     force: Force = False,
     content: Annotated[str | None, typer.Option(help="Terminal attempt only: other words.")] = None,
@@ -117,6 +120,7 @@ def approve(
             kind=kind.value if kind else None,  # type: ignore[arg-type]
             target_id=target,
             safe_only=safe,
+            early=early,
         )
         left = home.status().pending if safe else 0
     _print_verdicts(verdicts, json)

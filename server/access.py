@@ -6,10 +6,23 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal
 
-from ..api import Core, Entry, Hit, Intent, InvalidInput, Nightcap, NightcapError, NotFound, Refused, recalling
+from ..api import (
+    Core,
+    Entry,
+    Hit,
+    Intent,
+    InvalidInput,
+    Nightcap,
+    NightcapError,
+    NotFound,
+    Refused,
+    branches,
+    recalling,
+)
 from ..api.forgetting import PurgeReport
 from ..api.workspace import Workspace
 from ..memory.records import Tier, cores, entries, forgotten, intents, scopes
+from ..memory.records.holds import Position
 from ..memory.review import amending
 from ..memory.search.filters import Filters
 from ..memory.store import ids
@@ -86,6 +99,9 @@ class Access:
     def writing(self, body: bodies.Creation) -> str:
         view, scope = self._at(body.scope, body.project)
         return view.writing_scope(scope)
+
+    def position(self, body: bodies.Creation, scope: str) -> Position | None:
+        return branches.position(self._at(body.scope, body.project)[0], scope)
 
     def reading(self, scope: str | None, project: str | None) -> list[str]:
         view, scope = self._at(scope, project)

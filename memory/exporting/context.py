@@ -6,13 +6,13 @@ from itertools import chain
 from pathlib import Path
 
 from ...base.settings import Settings
-from ..records import Core, Intent, cores, intents, uses
+from ..records import Core, Intent, Operation, cores, intents, uses
 from ..records.scopes import GLOBAL, USER
 from ..repository import citations
 from ..search import cautions
 from ..store import ids
 from ..store.ledger import AMONG, Ledger
-from . import budgets, markdown
+from . import budgets, markdown, on_branch
 from .adopted.records import IN_A_FILE
 from .budgets import BudgetedFile
 from .transcript import Transcript
@@ -52,13 +52,15 @@ def _section(ledger: Ledger, file: BudgetedFile) -> str:
     return f"## {' '.join(file.name.split())}\n{''.join(_items(ledger, file.holds).values())}"
 
 
-def context(ledger: Ledger, settings: Settings, scopes: Sequence[str]) -> Context:
+def context(ledger: Ledger, settings: Settings, scopes: Sequence[str], changes: Sequence[Operation] = ()) -> Context:
     """It holds no date and no count, so prompt caches hold."""
     # What changes least comes first, since a cache holds up to the first difference.
     ordered = sorted(scopes, key=lambda scope: (scope != USER, scope != GLOBAL))
     with ledger.snapshot():
         files = [budgets.fill(ledger, settings, scope) for scope in ordered]
-        sections = [_section(ledger, file) for file in files if file.holds]
+        told = [replace(file, holds=on_branch.unchanged(file.holds, changes)) for file in files]
+        sections = [_section(ledger, file) for file in told if file.holds]
+        sections += on_branch.section(changes, settings.project_budget)
         waiting = intents.select(ledger, f"status = 'open' AND flagged IS NULL AND scope {AMONG}", ordered)
         if due := [intent for intent in waiting if intent.due]:
             listed = (markdown.item(f"{intent.content} (intent {ids.short(intent.id)})") for intent in due)
@@ -66,7 +68,7 @@ def context(ledger: Ledger, settings: Settings, scopes: Sequence[str]) -> Contex
         if any(budgets.count_waiting(ledger, file) for file in files):
             sections.append("More is stored than fits here; `nightcap search` finds it.\n")
     text = "\n".join(["# Memory from Nightcap\n", *sections]) if sections else ""
-    held = tuple(chain.from_iterable(file.holds for file in files))
+    held = tuple(chain.from_iterable(file.holds for file in told))
     return Context(text=text, files=tuple(files), due=tuple(due), cores=held)
 
 
@@ -80,20 +82,31 @@ def _with_rivals(ledger: Ledger, found: Sequence[Core]) -> list[Core]:
     return list(listed.values())
 
 
-def for_prompt(ledger: Ledger, settings: Settings, found: Sequence[Core], prompt: str, log: Path | None) -> Context:
+def for_prompt(
+    ledger: Ledger,
+    settings: Settings,
+    found: Sequence[Core],
+    prompt: str,
+    log: Path | None,
+    changes: Sequence[Operation] = (),
+) -> Context:
     """`found` bears on the prompt, best first. A core was of use even if the conversation has it already."""
     best = _with_rivals(ledger, found[:_MOST_FOR_A_PROMPT])
     transcript = Transcript(log if best else None)
-    items = _items(ledger, best)
+    changed = on_branch.in_place_of(best, changes)
+    items = _items(ledger, best) | changed
     room = settings.prompt_budget - len(_OPENING) - len(_CLOSING)
     # A client reads an adopted file into each conversation, and may leave it out of its log.
     adopted = budgets.in_order(ledger, f"id {AMONG} AND {IN_A_FILE}", list(items)) if log else []
     shown = []
     for core in best:
         is_known = core.content in prompt or transcript.has(core.content) or transcript.has(items[core.id])
-        if not is_known and core not in adopted and len(items[core.id]) <= room:
+        is_news = not is_known and core not in adopted
+        if core.id in changed:
+            is_news = not transcript.has(items[core.id])
+        if is_news and len(items[core.id]) <= room:
             shown.append(core)
             room -= len(items[core.id])
     uses.count(ledger, [core.id for core in best])
     text = _OPENING + "".join(items[core.id] for core in shown) + _CLOSING if shown else ""
-    return Context(text=text, files=(), due=(), cores=tuple(shown))
+    return Context(text=text, files=(), due=(), cores=on_branch.unchanged(shown, changes))

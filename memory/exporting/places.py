@@ -51,7 +51,7 @@ def is_displaced(ledger: Ledger, link: Link) -> bool:
     root = next((project.root for project in scopes.projects(ledger) if project.scope == link.scope), None)
     if root is None or not link.path.is_relative_to(root) or is_in_home(ledger, link.path):
         return False
-    there = scopes.checkout_at(Path(root), create=False)
+    there = scopes.checkout_at(Path(root))
     return there is None or there.scope != link.scope
 
 
@@ -74,7 +74,7 @@ def budgeted_file(ledger: Ledger, scope: str, folder: Path) -> Path:
 
 def _checkout_of(ledger: Ledger, scope: str, near: Path) -> Path:
     """The worktree that the user is in, else the project's own checkout."""
-    here = scopes.checkout_at(near, create=False)
+    here = scopes.checkout_at(near)
     if here and here.scope == scope and (root := checkout_around(near.resolve())):
         return root
     known = next((project.root for project in scopes.projects(ledger) if project.scope == scope), None)

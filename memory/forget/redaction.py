@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from ...base.times import now
 from ..records import briefs, drafts, entries
 from ..records.entries import OPEN
+from ..repository.sharing import records as shared
 from ..review import effects
 from ..store.ledger import AMONG, Ledger
 from . import remainders, side_text, spelling
@@ -47,6 +48,7 @@ def _reword(ledger: Ledger, affected: Affected) -> None:
     for core_id, words in affected.rewordings.items():
         ledger.run("UPDATE cores SET content = ?, version = version + 1 WHERE id = ?", words, core_id)
         ledger.run("DELETE FROM wordings WHERE core_id = ?", core_id)
+        shared.forget_wording(ledger, core_id)
         effects.make_stale(ledger, core_id, "reworded")
 
 
@@ -64,6 +66,7 @@ def _unlink(ledger: Ledger, affected: Affected) -> None:
         for version, words in ledger.all("SELECT version, content FROM wordings WHERE core_id = ?", core_id):
             if traces.found_in(words):
                 ledger.run("DELETE FROM wordings WHERE core_id = ? AND version = ?", core_id, version)
+                shared.forget_wording(ledger, core_id, words)
     for core_id in core_ids:
         effects.make_stale(ledger, core_id, "forgotten")
         # What it outdated stays history, of whatever outdated it in turn.

@@ -45,6 +45,9 @@ class Entry:
     """The core that its author says it changes."""
     ends_at: datetime | None = None
     """When its author says it stops holding."""
+    branch: str | None = None
+    commit_id: str | None = None
+    """Where the project's checkout stood when it was written."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -171,6 +174,8 @@ class Operation(Proposal):
     decided_at: datetime | None
     decided_by: str | None
     core_id: str | None
+    branch: str | None = None
+    """The branch whose merge it waits for."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,7 +12,7 @@ from ..store import ids, overrides
 from ..store.admission import admit, admit_data, admit_optional, objections
 from ..store.ledger import AMONG, Ledger
 from ..store.rows import load
-from . import STATED, TARGETED, Draft, Kind, Operation, Proposal, Source, cores, entries
+from . import STATED, TARGETED, Draft, Kind, Operation, Proposal, Source, cores, entries, holds
 from .entries import OPEN
 
 _OPERATIONS = """
@@ -192,6 +192,8 @@ def insert(ledger: Ledger, proposal: Proposal, draft_id: str | None, position: i
         ledger.insert("sources", operation_id=operation_id, **vars(source))
     for core_id in proposal.target_ids:
         ledger.insert("targets", operation_id=operation_id, core_id=core_id)
+    if draft_id:
+        holds.reckon(ledger, [operation_id])
     link_quotes(ledger, operation_id, _cited(proposal))
     overrides.inherit(ledger, operation_id, _cited(proposal))
     return operation_id

@@ -12,7 +12,7 @@ from ..store import ids
 from ..store.admission import admit, admit_data, admit_optional
 from ..store.ledger import AMONG, Ledger
 from ..store.rows import load
-from . import Entry
+from . import Entry, holds
 
 OPEN = "(operations.status = 'pending' OR operations.awaits_redraft)"
 HELD = (
@@ -40,6 +40,7 @@ class Note:
     extra: dict[str, Any] = field(default_factory=dict)
     replaces_id: str | None = None
     ends_at: datetime | None = None
+    position: holds.Position | None = None
 
 
 def select(ledger: Ledger, where: str, *values: object) -> list[Entry]:
@@ -124,6 +125,8 @@ def add(ledger: Ledger, note: Note) -> str:
                 replaces_id=note.replaces_id,
                 ends_at=ends_at,
             )
+            if note.position:
+                holds.record(ledger, entry_id, note.position)
     return entry_id
 
 

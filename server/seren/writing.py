@@ -60,9 +60,10 @@ def add_entry(
 ) -> Entry:
     """An echo is kept, so that no write is lost, but no sleep takes it up."""
     ledger = access.ledger
+    scope = replaces.scope if replaces and not body.scope else access.writing(body)
     note = Note(
         content=body.content,
-        scope=replaces.scope if replaces and not body.scope else access.writing(body),
+        scope=scope,
         paths=replaces.paths if replaces else None,
         topic=body.topic,
         pinned=body.pinned,
@@ -72,6 +73,7 @@ def add_entry(
         extra=admit_extra(body.extra),
         replaces_id=replaces.id if replaces else None,
         ends_at=until,
+        position=access.position(body, scope),
     )
     echoed = None if replaces or until else _echoed(access, note.content, note.scope)
     with ledger.transaction():

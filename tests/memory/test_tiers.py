@@ -42,11 +42,11 @@ def test_worktrees_share_a_project_and_a_move_keeps_it(checkout, tmp_path):
     assert seen_from(shutil.move(checkout, tmp_path / "renamed")) == ["The shop uses pnpm."]
 
 
-def test_a_clone_and_a_plain_folder_see_only_global_and_user(checkout, tmp_path, home):
-    git(tmp_path, "clone", checkout, tmp_path / "clone")
+def test_another_repository_and_a_plain_folder_see_only_global_and_user(checkout, tmp_path, home):
+    git(tmp_path, "init", "other")
     home.remember("Tabs everywhere.")
     home.remember("I like tea.", scope="user")
-    assert seen_from(tmp_path / "clone") == seen_from(tmp_path) == ["Tabs everywhere.", "I like tea."]
+    assert seen_from(tmp_path / "other") == seen_from(tmp_path) == ["Tabs everywhere.", "I like tea."]
     assert len(seen_from("shop")) == 3
     with pytest.raises(InvalidInput, match="no project"):
         home.add("Anything.", scope="project")
