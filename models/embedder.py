@@ -157,7 +157,8 @@ class Multilingual:
 class WordOverlap:
     """Stands in where no embedder is on disk: similarity is the share of words in common."""
 
-    name = "word-overlap"
+    # Stored vectors are made again when the name changes, as it must whenever the stems do.
+    name = "word-overlap-2"
     knows_meaning = False
 
     def reads(self, text: str) -> bool:

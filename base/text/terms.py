@@ -7,6 +7,8 @@ from functools import lru_cache
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
 _WORD = re.compile(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]+(?:'[a-z]+)?")
+# Anything longer is data, on which the stemmer can take quadratic time.
+_LONGEST_WORD = 80
 _NUMBER = re.compile(r"\d+(?:[.:]\d+|,\d{3}(?!\d))*")
 _TOKEN = re.compile(r"[A-Za-z0-9_./:=@#$%+*~\\-]+")
 _IDENTIFIER = re.compile(
@@ -71,16 +73,15 @@ def words(text: str) -> list[str]:
     return found
 
 
+@lru_cache(maxsize=65536)
 def stem(word: str) -> str:
-    """A rough English stem: enough that "deploys" and "deployed" meet."""
-    word = _NUMBER_WORDS.get(word, word).removesuffix("'s")
-    for suffix, replacement in (("ies", "y"), ("ied", "y"), ("ing", ""), ("ed", ""), ("ly", ""), ("s", "")):
-        if word.endswith(suffix) and len(word) - len(suffix) >= 3 and not word.endswith("ss"):
-            word = word.removesuffix(suffix) + replacement
-            break
-    if len(word) > 3 and word.isalpha() and (word[-1] == "e" or word[-1] == word[-2]):
-        return word[:-1]
-    return word
+    """Snowball's English stem, so that "deploys" and "deployed" meet. A number in words becomes its digits."""
+    if len(word) > _LONGEST_WORD:
+        return word
+    import snowballstemmer
+
+    # A stemmer holds the word that it works on, so threads cannot share one.
+    return str(snowballstemmer.stemmer("english").stemWord(_NUMBER_WORDS.get(word, word)))
 
 
 @lru_cache(maxsize=8192)

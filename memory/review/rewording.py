@@ -7,24 +7,21 @@ from ...base.text.sentences import sentences
 from ...base.text.terms import around_negations, content_terms, identifiers, names, numbers, share, stem, words
 from ..records import Core
 
-_OPPOSITES = [
-    tuple(frozenset(map(stem, side.split())) for side in pair.split("/"))
-    for pair in (
-        "always/never rarely sometimes",
-        "enable on/disable off",
-        "before/after",
-        "allow permit/deny block reject refuse",
-        "require mandatory must/optional may",
-        "true/false",
-        "include/exclude",
-        "min minimum least/max maximum most",
-        "above over more/below under less fewer",
-        "first/last",
-        "public/private",
-        "safe/unsafe",
-        "serial serially/parallel",
-    )
-]
+_OPPOSITES = (
+    "always/never rarely sometimes",
+    "enable on/disable off",
+    "before/after",
+    "allow permit/deny block reject refuse",
+    "require mandatory must/optional may",
+    "true/false",
+    "include/exclude",
+    "min minimum least/max maximum most",
+    "above over more/below under less fewer",
+    "first/last",
+    "public/private",
+    "safe/unsafe",
+    "serial serially/parallel",
+)
 _KEEPS_AT_LEAST = 0.6
 
 # Within a sentence, where a negation stops holding.
@@ -120,14 +117,26 @@ def _turns_a_comparison(before: str, after: str) -> bool:
     return any((old[one] - old[other]) & (new[other] - new[one]) for one, other in pairs)
 
 
+def _stems(text: str) -> set[str]:
+    return {stem(word) for word in words(text)}
+
+
+def _swaps_opposites(before: str, after: str) -> bool:
+    old, new = _stems(before), _stems(after)
+    lost, gained = old - new, new - old
+    for pair in _OPPOSITES:
+        one, other = map(_stems, pair.split("/"))
+        if (lost & one and gained & other) or (lost & other and gained & one):
+            return True
+    return False
+
+
 def inverts(before: str, after: str) -> bool:
     """Only what both texts speak of can be inverted, so dropping or adding a whole clause is not."""
     was, now = _polarity(before), _polarity(after)
     if _affirms_what_is_negated(was, now) or _affirms_what_is_negated(now, was) or _turns_a_comparison(before, after):
         return True
-    old, new = ({stem(word) for word in words(text)} for text in (before, after))
-    lost, gained = old - new, new - old
-    return any((lost & one and gained & other) or (lost & other and gained & one) for one, other in _OPPOSITES)
+    return _swaps_opposites(before, after)
 
 
 def _reordered(before: str, after: str) -> bool:

@@ -14,6 +14,8 @@ _MOST_MATCHES = 500
 _SCORED_IN_FULL = 64
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _NAME = re.compile(r"[A-Za-z0-9]{4,80}")
+# The end of a stem that a word may spell otherwise: "query" gives queri, "caching" cache, and "visibility" visibl.
+_RESPELT_END = re.compile(r"(?:[eiy]|(?<=b)le?)$")
 _SHORTEST_PART = 3
 _PAIRS_OF_A_FEW_WORDS = 4
 # Spelt as the index's own condition, or SQLite would not use it.
@@ -61,8 +63,7 @@ def _has_as_part(text: str, term_stem: str) -> bool:
 def _holders_within_names(ledger: Ledger, term: str) -> list[int]:
     if len(term) < _SHORTEST_PART or not (term.isascii() and term.isalnum()):
         return []
-    # Only a word's last letter may differ from its stem's, as in "queries".
-    beginning = stem(term).removesuffix("y")
+    beginning = _RESPELT_END.sub("", stem(term))
     rows = ledger.all(
         f"SELECT number, content FROM documents INDEXED BY camel_case_documents WHERE {_CAMEL_CASE} "
         f"AND content LIKE ? LIMIT {_MOST_MATCHES}",
