@@ -78,11 +78,11 @@ def processor_seconds(home: Path, *arguments: str) -> float:
 
 
 def speed(scratch: Path) -> None:
-    for count in (100, 10_000):
+    for count in (20, 10_000):
         home = scratch / f"cores-{count}"
         fill(home, count)
         for arguments in (["context"], ["context", "--for", "Why do the billing tests in src/pay.py fail at night?"]):
-            taken = statistics.median(processor_seconds(home, *arguments) for _ in range(7))
+            taken = statistics.median(processor_seconds(home, *arguments) for _ in range(5))
             print(f"{count:,} cores, {' '.join(arguments[:2])}: {taken:.2f} s", flush=True)
 
 

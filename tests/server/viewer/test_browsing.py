@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from datetime import timedelta
 
 import pytest
 from browser import serving
@@ -9,6 +10,7 @@ from playwright.sync_api import Error, expect
 from viewer_memories import contents, in_conflict, make_terminal, proposed
 from viewer_steps import look_again, say_yes
 
+from nightcap.base.times import now
 from nightcap.memory.records import sleeps
 from nightcap.server import tokens
 
@@ -187,6 +189,17 @@ def test_search_leads_to_a_core_with_its_evidence_and_history(home, visit):
     say_yes(page)
     expect(page.locator(".statement")).to_have_text("Cache TTL is 300 s.")
     assert contents(home.cores()) == ["Cache TTL is 300 s."]
+
+
+def test_search_is_narrowed_and_a_hit_says_its_age(home, visit):
+    home.add("The cache is warm.")
+    home.add("The cache lives 60 s.", topic="cache", observed_at=now() - timedelta(days=40))
+    page = visit("search?q=cache")
+    expect(page.locator(".row")).to_have_count(2)
+    page.get_by_label("Until").fill(str((now() - timedelta(days=20)).date()))
+    page.get_by_role("button", name="Search").click()
+    expect(page.locator(".row .words")).to_have_text(["The cache lives 60 s."])
+    expect(page.locator(".row .facts")).to_contain_text("40 days oldunreviewed")
 
 
 def test_the_report_says_why_a_note_was_left_and_when_a_sleep_failed(home, visit):
