@@ -10,8 +10,7 @@ from ..base.text.terms import content_terms, numbers, overlap
 from ..memory.exporting import budgets, links, markdown
 from ..memory.exporting.budgets import BudgetedFile
 from ..memory.exporting.marks import digest
-from ..memory.records import Core, Proposal, cores, drafts
-from ..memory.records.entries import OPEN
+from ..memory.records import Core, Proposal, cores, drafts, reviewed
 from ..memory.review import rewording
 from .night import Night
 from .sleep import check
@@ -92,11 +91,15 @@ def _proposals(night: Night, file: BudgetedFile, free: list[Core]) -> Iterator[P
     used: set[str] = set()
     pairs = [pair for pair in combinations(free, 2) if _may_merge(*pair)]
     for pair in sorted(pairs, key=lambda pair: -overlap(pair[0].content, pair[1].content))[:_MOST_MERGES]:
-        if not night.is_over and not used & {core.id for core in pair} and (merged := _merged(night, file, pair)):
+        if night.is_over or used & {core.id for core in pair}:
+            continue
+        merged = _merged(night, file, pair)
+        if merged:
             used.update(merged.target_ids)
             yield merged
     for core in sorted((core for core in free if core.id not in used), key=budgets.size)[::-1][:_MOST_REWORDINGS]:
-        if not night.is_over and (shortened := _shortened(night, file, core)):
+        shortened = None if night.is_over else _shortened(night, file, core)
+        if shortened:
             yield shortened
 
 
@@ -106,13 +109,9 @@ def _tend(night: Night, file: BudgetedFile) -> None:
     needed = file.used + sum(map(budgets.size, waiting)) - file.budget
     state = digest(file.budget, sorted((core.id, core.version) for core in (*file.holds, *waiting)))
     # One draft for one state of the file: a reviewer who turned it down is not asked again until memory changes.
-    if needed <= 0 or ledger.value(
-        "SELECT 1 FROM drafts WHERE source = ? AND json_extract(extra, '$.state') = ?", SOURCE, state
-    ):
+    if needed <= 0 or reviewed.was_drafted_for(ledger, SOURCE, state):
         return
-    earlier = drafts.operations(
-        ledger, f"scope = ? AND (source = ? AND status != 'stale' OR {OPEN})", file.scope, SOURCE
-    )
+    earlier = reviewed.already_asked(ledger, SOURCE, file.scope)
     for operation in (op for op in earlier if op.status == "pending" and op.kind in ("reword", "merge")):
         needed -= _saving(cores.by_ids(ledger, operation.target_ids), operation.content)
     taken = {core_id for operation in earlier for core_id in operation.target_ids}
@@ -122,18 +121,20 @@ def _tend(night: Night, file: BudgetedFile) -> None:
     night.progress(f"making room in {file.name}", 0, 1)
     for proposal in _proposals(night, file, free[: 4 * _MOST_REWORDINGS]) if needed > 0 else ():
         chosen.append(stamped(night, proposal))
-        if (needed := needed - _saving([c for c in free if c.id in proposal.target_ids], proposal.content)) <= 0:
+        needed -= _saving([core for core in free if core.id in proposal.target_ids], proposal.content)
+        if needed <= 0:
             break
     night.progress(f"making room in {file.name}", 1, 1)
     with ledger.transaction():
         # A core may have changed while the model was thinking.
-        now = {(core.id, core.version, core.scope) for core in budgets.in_order(ledger, "scope = ?", file.scope)}
+        now = {(core.id, core.version, core.scope) for core in cores.in_scopes(ledger, [file.scope])}
         changed = {core.id for core in free if (core.id, core.version, core.scope) not in now}
-        if chosen := [proposal for proposal in chosen if not changed & set(proposal.target_ids)]:
+        chosen = [proposal for proposal in chosen if not changed & set(proposal.target_ids)]
+        if chosen:
             drafts.submit(ledger, chosen, source=SOURCE, terminal=True, sleep_id=night.sleep_id, extra={"state": state})
 
 
 def make_room(night: Night) -> None:
     """Only for budgeted files that are linked. Pinned and verbatim cores keep their words."""
-    for scope in dict.fromkeys(link.scope for link in links.select(night.ledger, "target = 'memory' AND active")):
+    for scope in links.budgeted_scopes(night.ledger):
         _tend(night, budgets.fill(night.ledger, night.settings, scope))

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-FOLDERS = ("api", "cli", "integrations", "server")
+FOLDERS = ("api", "cli", "integrations", "pipeline", "server")
 SQL = re.compile(r"\b(?:SELECT|WHERE|INSERT|DELETE FROM|UPDATE \w+ SET|PRAGMA|IS (?:NOT )?NULL)\b")
 TAKES_SQL = re.compile(r"ledger\.(?:all|column|value|run)$|\.(?:select|in_order)$|^drafts\.operations$|^sleeps\.calls$")
 WRITES_ROWS = re.compile(r"ledger\.(?:insert|update)$")

@@ -102,6 +102,11 @@ def select(ledger: Ledger, where: str = "1", *values: object) -> list[Link]:
     ]
 
 
+def budgeted_scopes(ledger: Ledger) -> list[str]:
+    """Those whose budgeted file is kept up to date on disk."""
+    return list(dict.fromkeys(link.scope for link in select(ledger, "target = 'memory' AND active")))
+
+
 def add(
     ledger: Ledger, target: LinkTarget, scope: str, path: Path, *, active: bool, before: Sequence[str] = ()
 ) -> Link:

@@ -133,6 +133,10 @@ def with_status(ledger: Ledger, status: str) -> list[Skill]:
     return select(ledger, "? IN (status, 'all')", status)
 
 
+def with_name(ledger: Ledger, scope: str, name: str) -> list[Skill]:
+    return select(ledger, "scope = ? AND name = ?", scope, name)
+
+
 def namesakes(ledger: Ledger, skill: Skill) -> list[Skill]:
     """Itself among them."""
-    return select(ledger, "scope = ? AND name = ?", skill.scope, skill.name)
+    return with_name(ledger, skill.scope, skill.name)

@@ -63,6 +63,14 @@ def calls(ledger: Ledger, where: str, *values: object) -> list[Call]:
     return [load(Call, row) for row in ledger.all(f"SELECT * FROM calls WHERE {where} ORDER BY rowid", *values)]
 
 
+def recall_reply(ledger: Ledger, call_id: str, quoted: Iterable[str]) -> str | None:
+    """The reply on record. It is linked to these records too, so that purging any of them takes it along."""
+    reply: str | None = ledger.value("SELECT reply FROM calls WHERE id = ?", call_id)
+    if reply is not None:
+        link_quotes(ledger, call_id, quoted)
+    return reply
+
+
 def record_call(ledger: Ledger, call: Call, quoted: Iterable[str]) -> None:
     """A call that quotes a record forgotten in the meantime is not kept."""
     quoted = list(quoted)

@@ -8,8 +8,8 @@ from itertools import pairwise
 from ...base.text import sentences
 from ...base.text.echoes import is_echo
 from ...base.text.terms import content_terms, numbers, overlap, share
-from ...memory.records import cores
-from ...memory.store.ledger import AMONG, Ledger
+from ...memory.records import learnt
+from ...memory.store.ledger import Ledger
 from . import diary
 from .conversation import Turn
 
@@ -34,13 +34,7 @@ class Echoes:
     """Hears a conversation turn by turn, and knows what memory holds."""
 
     def __init__(self, ledger: Ledger, scopes: Sequence[str]) -> None:
-        held = cores.select(ledger, f"scope {AMONG}", list(scopes))
-        waiting = ledger.column(
-            f"SELECT content FROM entries WHERE status = 'short' AND scope {AMONG} ORDER BY observed_at, arrival",
-            list(scopes),
-        )
-        self._outdated = [core.content for core in held if core.status != "current"]
-        self._held: list[str] = [*(core.content for core in held if core.status == "current"), *waiting]
+        self._held, self._outdated = learnt.held_and_outdated(ledger, scopes)
         self._standing: list[str] = []
         self._recent: deque[str] = deque(maxlen=_RECENT_TURNS)
         self.has_worked = False

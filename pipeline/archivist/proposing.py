@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from ...base.errors import BadReply, InvalidInput, PromptTooLong, Unsafe
 from ...base.text import sentences
-from ...memory.records import Entry, entries, learnt, skills
+from ...memory.records import Entry, learnt, skills
 from ...memory.records.skills import Skill
 from ...memory.store.admission import admit
 from ...memory.store.ledger import Ledger
@@ -23,7 +23,6 @@ from .procedures import Procedure
 
 _TITLE_WORDS, _TITLE_TOKENS, _NAME_LENGTH = 8, 24, 60
 _GOAL = re.compile(r"(?i)(?:^|[.!:,] |\b(?:how|way|steps|procedure|order) )to ((?:[\w'./-]+ ?){2,8}?)(?=[,:]|\.?$|\. )")
-_SCANNED = "skills_scanned_to"
 
 
 class Title(BaseModel):
@@ -88,7 +87,7 @@ def propose(ledger: Ledger, procedure: Procedure, title: str, scope: str, entry_
     """It takes its namesake's name, and so its place, only if the two have a command in common."""
     wanted = name = _name(title, procedure)
     for number in range(2, 1000):
-        namesakes = skills.select(ledger, "scope = ? AND name = ?", scope, name)
+        namesakes = skills.with_name(ledger, scope, name)
         if all(any(command in skill.content for command in procedure.commands) for skill in namesakes):
             break
         name = f"{wanted}-{number}"
@@ -126,15 +125,13 @@ def _in_entries(notes: Sequence[Entry]) -> Iterator[tuple[Procedure, list[Entry]
 
 
 def from_notes(ledger: Ledger, asker: Asker | None) -> list[Skill]:
-    """Short-term entries, and those that `remember` filed since the last look."""
-    fresh = "flagged IS NULL AND (status = 'short' OR status = 'filed' AND arrival > ?) AND source != ?"
-    notes = entries.select(ledger, fresh, scanned := int(ledger.meta(_SCANNED) or 0), SOURCE)
+    notes = learnt.to_scan(ledger, not_from=SOURCE)
     proposed = []
     for procedure, sources in _in_entries(notes):
-        if not learnt.has(ledger, digest(procedure, scope := sources[0].scope)):
+        scope = sources[0].scope
+        if not learnt.has(ledger, digest(procedure, scope)):
             with suppress(Unsafe, InvalidInput):  # The notes stay as they are; there is just no skill.
                 title = title_for(asker, procedure)
                 proposed.append(propose(ledger, procedure, title, scope, [entry.id for entry in sources]))
-    if notes:
-        ledger.set_meta(_SCANNED, str(max(scanned, *(entry.arrival for entry in notes))))
+    learnt.mark_scanned(ledger, notes)
     return proposed

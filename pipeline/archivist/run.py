@@ -132,7 +132,7 @@ class _Reading:
                 entry_id = entries.add(ledger, note)
                 skill = proposing.propose(ledger, procedure, title, scope, [entry_id, *named_after])
                 reason = f"It is a procedure, and was proposed as skill {ids.short(skill.id)}."
-                ledger.update("entries", entry_id, outcome="declined", reason=reason)
+                entries.decline(ledger, entry_id, reason)
         except (Unsafe, InvalidInput) as error:
             self.refused.append(str(error))
         else:
@@ -147,7 +147,8 @@ class _Reading:
         for start in range(0, len(found), _AT_ONCE):
             if self.night.is_over:
                 return False
-            if not learnt.has(ledger, piece := learnt.digest(digest, start)):
+            piece = learnt.digest(digest, start)
+            if not learnt.has(ledger, piece):
                 self._store(piece, list(self._notes(turn, self._firsthand(turn, found[start : start + _AT_ONCE]))))
         if procedure:
             self._propose(turn, procedure, self.entry_ids[already:])

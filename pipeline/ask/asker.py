@@ -18,7 +18,6 @@ from ...base.errors import BadReply
 from ...base.text.literals import without_stray_backticks
 from ...base.times import now
 from ...memory.records import Call, sleeps
-from ...memory.records.drafts import link_quotes
 from ...memory.store.ledger import Ledger
 from ...models.boundary import ChatModel, Question, Reply, SecondOpinion
 from ...prompts.loader import Prompt, Prompts
@@ -74,9 +73,7 @@ class Asker:
             yield from pool.map(work, items)
 
     def _recalled(self, key: str, quoted: Iterable[str]) -> Any:
-        reply = self.ledger.value("SELECT reply FROM calls WHERE id = ?", key)
-        if reply is not None:
-            link_quotes(self.ledger, key, quoted)
+        reply = sleeps.recall_reply(self.ledger, key, quoted)
         return reply and json.loads(reply)
 
     def _record(self, key: str, quoted: Iterable[str], prompt: object, reply: object, **columns: Any) -> None:
@@ -86,7 +83,8 @@ class Asker:
 
     def _chat(self, prompt: Prompt, request: object, quoted: Iterable[str], ask: Callable[[], Reply]) -> Reply:
         key = _digest(self.chat.fingerprint, prompt.messages, request)
-        if known := self._recalled(key, quoted):
+        known = self._recalled(key, quoted)
+        if known:
             return Reply(known["text"], tuple(known["log_probabilities"]), known["finished"])
         started, reply = time.monotonic(), ask()
         with _COUNTING:

@@ -5,7 +5,7 @@ from typing import Any
 
 from ...base.errors import InvalidInput, Refused
 from ...base.progress import tracked
-from ...memory.records import drafts
+from ...memory.records import reviewed
 from ..night import Night
 from . import labelled, scoring
 from .fit import reliability
@@ -27,18 +27,17 @@ _SETS: dict[str, tuple[Callable[[Night, Mapping[str, Any], Tally], None], str, l
     "statements": (play_statement, "statements", None),
     "critiques": (play_critique, "redrafts", None),
 }
-_JUDGED = "decided_by = 'reviewer' AND status IN ('approved', 'denied', 'rejected', 'withdrawn', 'undone')"
 
 
 def _play_verdicts(night: Night, first: int | None, tally: Tally) -> None:
     """Right is drafting again what was approved, and not drafting again what was turned down."""
-    reviewed = f"source = 'sleep' AND id IN (SELECT draft_id FROM operations WHERE {_JUDGED})"
-    judged = set(night.ledger.column(f"SELECT id FROM operations WHERE {_JUDGED}"))
-    for draft in tracked(drafts.select(night.ledger, reviewed, limit=first), "replaying", night.progress):
+    judged = reviewed.operation_ids(night.ledger)
+    for draft in tracked(reviewed.drafts_of_sleeps(night.ledger, first), "replaying", night.progress):
         again = replay(night, draft)
         tally.counts["milliseconds"] += round(1000 * again.seconds)
         for difference in again.differences:
-            if (old := difference.before) and old.id in judged:
+            old = difference.before
+            if old and old.id in judged:
                 if old.status == "approved":
                     grade = "right" if difference.change in ("same", "reworded") else "approved_but_lost"
                 else:

@@ -6,7 +6,7 @@ from random import Random
 
 from ...base.errors import Refused
 from ...base.progress import Progress
-from ...memory.records import STATED, Operation, cores, drafts
+from ...memory.records import STATED, Operation, cores, drafts, reviewed
 from ...memory.search.vectors import Embedder
 from ...memory.store.ledger import Ledger
 from ..ask.asker import Asker
@@ -36,11 +36,7 @@ def _labels_of(ledger: Ledger, last: Operation) -> Iterator[tuple[Query, str]]:
 
 
 def labels(ledger: Ledger, embedder: Embedder) -> list[tuple[Query, str]]:
-    ended = drafts.operations(
-        ledger,
-        "source IN ('sleep', 'redraft') AND decided_by = 'reviewer' "
-        "AND (status IN ('approved', 'withdrawn') OR (status = 'rejected' AND kind = 'new_core'))",
-    )
+    ended = reviewed.last_attempts(ledger)
     found = []
     for query, answer in (label for last in ended for label in _labels_of(ledger, last)):
         vectors = embedder.embed(query.texts)
