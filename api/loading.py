@@ -1,6 +1,7 @@
 """From a name in the settings to a model. Nothing here downloads, and nothing loads until it is asked."""
 
 import logging
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,15 @@ def _threads(settings: Settings) -> int:
     from ..models.hub.machine import default_threads
 
     return settings.threads or default_threads()
+
+
+def limit_blas(settings: Settings) -> AbstractContextManager[object]:
+    """Hold numpy's threads to the setting, in the whole process. As a context, it undoes that at its end."""
+    import numpy  # noqa: F401 - Only a library that has been loaded can be limited.
+    from threadpoolctl import threadpool_limits
+
+    limits: AbstractContextManager[object] = threadpool_limits(_threads(settings), "blas")
+    return limits
 
 
 def chosen_model(settings: Settings) -> str | None:
@@ -61,6 +71,9 @@ def second_opinion(settings: Settings) -> "SecondOpinion | None":
 def embedder(settings: Settings) -> "Embedder":
     from ..models.embedder import MiniLM, Multilingual, WordOverlap
 
+    # By default a search is spared the time that finding the library takes.
+    if settings.threads:
+        limit_blas(settings)
     if settings.embedder == MULTILINGUAL.name:
         if MULTILINGUAL.is_installed:
             return Multilingual(MULTILINGUAL.folder)

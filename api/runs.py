@@ -62,7 +62,8 @@ def calibrate_on_reviews(
 
 
 def general_weights(asker: Asker, embedder: Embedder, progress: Progress) -> Weights:
-    if saved := calibrate.load(calibrate.weights_file(asker)):
+    saved = calibrate.load(calibrate.weights_file(asker))
+    if saved:
         return saved
     shipped = Weights.shipped()
     bundled = Prompts(BUNDLED).files
@@ -82,7 +83,7 @@ def open_night(
     if chat is None:
         yield night
         return
-    with closing(chat):
+    with closing(chat), loading.limit_blas(settings):
         prompts = prompts_of(settings, tuned=chat.tuned)
         asker = Asker(ledger, Screened(chat), loading.second_opinion(settings), prompts)
         if not index.embedder.knows_meaning or (asker.opinion is None and night.uses("second-opinion")):

@@ -7,6 +7,8 @@ import logging
 import os
 import sys
 
+from ..base import threads
+
 # Loading makes many objects and no garbage, and looking for some takes a tenth of a short command's time.
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 # Their stderr is often a log, which no purge reaches.
@@ -27,6 +29,7 @@ class _ToStderr(logging.Handler):
 def main() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
+    threads.sleep_when_idle()
 
     from ..api import NightcapError
     from ..memory.scanner import masked

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from pydantic import BaseModel
 
 from ....base.errors import ModelError
+from ....base.threads import sleep_when_idle
 from ...boundary import Messages, Reply
 
 if TYPE_CHECKING:
@@ -47,6 +48,7 @@ class GgufModel:
 
     @cached_property
     def _decoder(self) -> "Decoder":
+        sleep_when_idle()
         try:
             from .decoder import Decoder
         except (ImportError, OSError, RuntimeError) as error:
@@ -65,5 +67,6 @@ class GgufModel:
         return self._decoder.write(messages, shape, max_tokens, fixed, likely)
 
     def close(self) -> None:
-        if decoder := self.__dict__.pop("_decoder", None):
+        decoder = self.__dict__.pop("_decoder", None)
+        if decoder:
             decoder.close()
