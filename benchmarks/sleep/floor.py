@@ -1,17 +1,19 @@
-"""The floor: loading each model every night, embedding, and Nightcap's own tokens at each model's raw rate.
+"""The floor: what a sleep would take if Nightcap's own code took no time, and writing were as quick as reading.
 
-Run as a program, it is one night's loading and embedding, with the second opinion asked one case at a time.
+Run as a program, it is one night: it loads the models that the night used, embeds its notes, and asks the second
+opinion each of its questions in one batch. Every token of the chat model is then added at its best batched rate.
 """
 
 import json
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import llama_cpp
+from threadpoolctl import threadpool_limits
 
 from nightcap.models.embedder import MiniLM
 from nightcap.models.hub.catalogue import EMBEDDER, SECOND_OPINION, SMALL
@@ -19,25 +21,29 @@ from nightcap.models.hub.machine import default_threads
 from nightcap.models.judge.second_opinion import TunedDeberta
 
 if TYPE_CHECKING:
+    from llama_cpp import Llama
     from ours import Nights, Run
 
+# A larger batch shares the weights among more tokens, but has more to attend to.
+_BATCHES = (32, 64, 128, 256)
 
-def _load() -> llama_cpp.Llama:
+
+def _load() -> "Llama":
+    from llama_cpp import Llama
+
     threads = default_threads()
-    return llama_cpp.Llama(str(SMALL.path), n_ctx=2048, n_threads=threads, n_threads_batch=threads, verbose=False)
+    return Llama(str(SMALL.path), n_ctx=512, n_threads=threads, n_threads_batch=threads, verbose=False)
 
 
-def _raw_rates() -> tuple[float, float]:
-    """Seconds a token, reading in one large batch and writing one by one with no grammar."""
+def _seconds_a_token() -> float:
+    rates = []
     with closing(_load()) as llama:
-        llama.eval([1] * 8)
-        started = time.monotonic()
-        llama.eval(list(range(1000, 1256)))
-        reading = (time.monotonic() - started) / 256
-        started = time.monotonic()
-        for token in range(1000, 1064):
-            llama.eval([token])
-        return reading, (time.monotonic() - started) / 64
+        for size in _BATCHES * 2:
+            llama.reset()
+            started = time.monotonic()
+            llama.eval(list(range(1000, 1000 + size)))
+            rates.append((time.monotonic() - started) / size)
+    return min(rates)
 
 
 def measure(nights: "Nights", home: Path) -> "Run":
@@ -49,23 +55,31 @@ def measure(nights: "Nights", home: Path) -> "Run":
     run = Run()
     with closing(Ledger(home)) as ledger:
         for night, sleep in zip(nights, sleeps.select(ledger, "1")[::-1], strict=True):
-            calls = sleeps.calls(ledger, "sleep_id = ?", sleep.id)
-            opinions = [(call.template, json.loads(call.prompt)) for call in calls if call.model == TunedDeberta.name]
-            work = json.dumps([[note["content"] for note in night], opinions])
+            opinions, chats = defaultdict(list), []
+            for call in sleeps.calls_of(ledger, sleep.id):
+                if call.model == TunedDeberta.name:
+                    opinions[call.template].append(json.loads(call.prompt))
+                else:
+                    chats.append(call)
+            work = {"notes": [note["content"] for note in night], "opinions": opinions, "chatted": bool(chats)}
             with run.timing():
-                subprocess.run([sys.executable, __file__], input=work.encode(), check=True)
-            run.read += sum(call.tokens_read for call in calls)
-            run.written += sum(call.tokens_written for call in calls)
-            run.calls += len(calls) - len(opinions)
-    reading, writing = _raw_rates()
-    run.seconds += run.read * reading + run.written * writing
+                subprocess.run([sys.executable, __file__], input=json.dumps(work).encode(), check=True)
+            run.read += sum(call.tokens_read for call in chats)
+            run.written += sum(call.tokens_written for call in chats)
+            run.calls += len(chats)
+    run.seconds += (run.read + run.written) * _seconds_a_token()
     return run
 
 
+def _one_night(notes: list[str], opinions: dict[str, list[list[str]]], chatted: bool) -> None:
+    threadpool_limits(default_threads(), "blas")
+    MiniLM(EMBEDDER.folder, default_threads()).embed(notes)
+    opinion = TunedDeberta(SECOND_OPINION.folder)
+    for question, cases in opinions.items():
+        opinion.answer(question, [tuple(texts) for texts in cases])
+    if chatted:
+        _load().close()
+
+
 if __name__ == "__main__":
-    notes, cases = json.load(sys.stdin)
-    with closing(_load()):
-        MiniLM(EMBEDDER.folder, default_threads()).embed(notes)
-        opinion = TunedDeberta(SECOND_OPINION.folder)
-        for question, texts in cases:
-            opinion.answer(question, [tuple(texts)])
+    _one_night(**json.load(sys.stdin))

@@ -15,6 +15,7 @@ from typing import Any
 import psutil
 
 from nightcap.api import Nightcap
+from nightcap.models.hub.machine import default_threads
 from nightcap.pipeline.tuning import scoring
 
 Nights = list[list[dict[str, Any]]]
@@ -55,6 +56,7 @@ class Run:
 
 def play(nights: Nights, folder: Path) -> Run:
     run, command = Run(), [sys.executable, "-m", "nightcap.cli", "sleep", "--model", "small", "--json"]
+    command += ["--threads", str(default_threads())]
     with Nightcap(folder) as home:
         for night in nights:
             rows = [{name: note.get(name) for name in ("id", "content", "topic", "ts")} for note in night]

@@ -24,7 +24,7 @@ def grade(notes: Mapping[str, Mapping[str, Any]], cores: Sequence[Core]) -> list
     """A grade and a text for each current core, and for each true fact that has none."""
     outdated = {note["replaces"] for note in notes.values()}
     # A retraction must outdate its fact, and needs no core of its own.
-    needless = outdated | {note["fact"] for note in notes.values() if note["kind"] == "retraction"} | {None}
+    needless = outdated | {note["fact"] for note in notes.values() if note.get("kind") == "retraction"} | {None}
     unstated = {note["fact"]: note["content"] for note in notes.values() if note["fact"] not in needless}
     graded, retired = [], set()
     for core in cores:
