@@ -63,7 +63,8 @@ def export(
         if cores.any_current(ledger, each) or each not in (scopes.USER, scopes.GLOBAL):
             _log.warning("%s", refusal)
     for done in exports if target == "memory" else ():
-        if notice := budgets.notice(ledger, budgets.fill(ledger, workspace.settings, done.link.scope)):
+        notice = budgets.notice(ledger, budgets.fill(ledger, workspace.settings, done.link.scope))
+        if notice:
             done.notices.append(notice)
     return exports
 

@@ -15,8 +15,9 @@ CONVERSATIONS = Path(__file__).parent.parent / "pipeline" / "tuning" / "data" / 
 def score(conversation: dict, model: str, show: bool) -> Counter[str]:
     """An entry is right if it holds every key of a labelled fact that no earlier entry has covered."""
     with tempfile.TemporaryDirectory() as folder:
-        (project := Path(folder, "project") / ".git").mkdir(parents=True)
-        with Nightcap(Path(folder, "home"), project=project.parent) as home:
+        project = Path(folder, "project")
+        (project / ".git").mkdir(parents=True)
+        with Nightcap(Path(folder, "home"), project=project) as home:
             report = home.learn(text=json.dumps(conversation["messages"]), model=model)
     missing, proposed = list(conversation["facts"]), bool(report.skills)
     counts = Counter(facts=len(missing), entries=len(report.entries), turns=report.turns, skills=conversation["skill"])

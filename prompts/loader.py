@@ -92,7 +92,8 @@ class Prompts:
         if overrides and not overrides.is_dir():
             raise PromptError(f"The prompt folder {overrides} does not exist.")
         own = {file.stem: file for file in overrides.glob(f"*{SUFFIX}")} if overrides else {}
-        if unknown := sorted(own.keys() - SAMPLES.keys()):
+        unknown = sorted(own.keys() - SAMPLES.keys())
+        if unknown:
             raise PromptError(f"{own[unknown[0]]} is not one of the templates: {', '.join(SAMPLES)}.")
         paths = {name: own.get(name, BUNDLED / f"{name}{SUFFIX}") for name in SAMPLES}
         self.files = {name: PromptFile(name, path, tuned=tuned) for name, path in paths.items()}

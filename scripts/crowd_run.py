@@ -76,7 +76,8 @@ def one_round(send, home, worker, number):
     assert_found(home, fact)
     Path(f"next-{worker}").write_text(fact)
     Path(f"next-{worker}").replace(f"latest-{worker}")
-    if (neighbour := Path(f"latest-{(worker + 1) % WORKERS}")).exists():
+    neighbour = Path(f"latest-{(worker + 1) % WORKERS}")
+    if neighbour.exists():
         assert_found(home, neighbour.read_text())
 
 

@@ -43,7 +43,11 @@ def serving(home: Path) -> Iterator[str]:
         subprocess.Popen(command, env=environment, cwd=home, stderr=log) as server,
     ):
         try:
-            while not (url := re.search(r"(http://[\d.:]+),", said := (home / "serve.log").read_text())):
+            while True:
+                said = (home / "serve.log").read_text()
+                url = re.search(r"(http://[\d.:]+),", said)
+                if url:
+                    break
                 if server.poll() is not None:
                     sys.exit(said)
                 time.sleep(0.05)

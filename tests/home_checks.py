@@ -52,7 +52,8 @@ RULES = {
 
 def assert_rules_hold(home):
     with home.workspace.ledger.snapshot():
-        broken = {rule: found for rule, query in RULES.items() if (found := home.workspace.ledger.column(query))}
+        found = {rule: home.workspace.ledger.column(query) for rule, query in RULES.items()}
+    broken = {rule: rows for rule, rows in found.items() if rows}
     assert not broken, broken
 
 

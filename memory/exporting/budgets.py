@@ -213,7 +213,8 @@ def refusal(overflow: Overflow) -> tuple[str, str]:
 def notice(ledger: Ledger, file: BudgetedFile) -> str | None:
     """For `status`: what does not fit."""
     use = f"{file.name} has {file.used:,} of its budget of {file.budget:,} characters in use"
-    if not (total := count_waiting(ledger, file)):
+    total = count_waiting(ledger, file)
+    if not total:
         return f"{use}; it is not cut, and takes nothing more." if file.used > file.budget else None
     shown = waiting(ledger, file, 10)
     more = f"\n  and {total - len(shown):,} more; see `nightcap memories`" * (total > len(shown))

@@ -62,7 +62,8 @@ def context(ledger: Ledger, settings: Settings, scopes: Sequence[str], changes: 
         sections = [_section(ledger, file) for file in told if file.holds]
         sections += on_branch.section(changes, settings.project_budget)
         waiting = intents.select(ledger, f"status = 'open' AND flagged IS NULL AND scope {AMONG}", ordered)
-        if due := [intent for intent in waiting if intent.due]:
+        due = [intent for intent in waiting if intent.due]
+        if due:
             listed = (markdown.item(f"{intent.content} (intent {ids.short(intent.id)})") for intent in due)
             sections.append("## Due now\n" + "".join(listed))
         if any(budgets.count_waiting(ledger, file) for file in files):

@@ -57,7 +57,8 @@ class Document:
 def _expanded(globs: list[str]) -> list[str]:
     """Cursor splits at every comma, even one between braces."""
     for place, glob in enumerate(globs):
-        if (braces := _BRACES.search(glob)) and len(globs) < _MOST_GLOBS:
+        braces = _BRACES.search(glob)
+        if braces and len(globs) < _MOST_GLOBS:
             choices = [glob[: braces.start()] + choice + glob[braces.end() :] for choice in braces[1].split(",")]
             return _expanded(globs[:place] + choices + globs[place + 1 :])
     return globs
@@ -105,7 +106,8 @@ def _paths_in(target: LinkTarget, header: str) -> str | None:
         if value.startswith("[") and value.endswith("]"):
             found += [_unquote(quoted) for quoted in _QUOTED.findall(value)] or [value[1:-1]]
         else:
-            found.append(_unquote(quoted[0]) if (quoted := _QUOTED.match(value)) else value.partition(" #")[0])
+            opening = _QUOTED.match(value)
+            found.append(_unquote(opening[0]) if opening else value.partition(" #")[0])
     return ",".join(_globs(target, ",".join(found))) or None
 
 
@@ -117,7 +119,8 @@ def file_name(target: LinkTarget, core: Core) -> str:
         return core.id + SUFFIXES[target]
     # A clone has another project id, so a teammate's committed files do not take these names.
     stem = core.scope.replace(":", "-")[:16]
-    if globs := _globs(target, core.paths):
+    globs = _globs(target, core.paths)
+    if globs:
         stem += "-" + hashlib.sha256(",".join(globs).encode()).hexdigest()[:8]
     return stem + SUFFIXES[target]
 

@@ -119,7 +119,10 @@ def _runs(text: str) -> Iterator[list[str]]:
     run: list[str] = []
     blanks: list[str] = []
     fence, position = "", 0
-    while position < len(text) and (match := (_LINE if fence else _LINE_WITH_COMMENTS).match(text, position)):
+    while position < len(text):
+        match = (_LINE if fence else _LINE_WITH_COMMENTS).match(text, position)
+        if match is None:
+            break
         line, position = match[0], match.end()
         if fence:
             run.append(line)

@@ -75,7 +75,8 @@ def budgeted_file(ledger: Ledger, scope: str, folder: Path) -> Path:
 def _checkout_of(ledger: Ledger, scope: str, near: Path) -> Path:
     """The worktree that the user is in, else the project's own checkout."""
     here = scopes.checkout_at(near)
-    if here and here.scope == scope and (root := checkout_around(near.resolve())):
+    root = checkout_around(near.resolve()) if here and here.scope == scope else None
+    if root:
         return root
     known = next((project.root for project in scopes.projects(ledger) if project.scope == scope), None)
     if not known or not Path(known).is_dir():
@@ -127,7 +128,8 @@ def claim(ledger: Ledger, target: Target, scope: str, path: Path, *, active: boo
     """The link to this place, made if need be. In a folder that is not `ours`, the files already there are left out."""
     if not str(path).isprintable():
         raise InvalidInput("The path to export to holds a character that cannot be printed.")
-    if why := exposure(ledger, scope, path, is_folder=target in SUFFIXES):
+    why = exposure(ledger, scope, path, is_folder=target in SUFFIXES)
+    if why:
         raise Refused(f"Nothing was written to {path}: {why}.")
     for link in (link for link in links.select(ledger) if link.path == path):
         if (link.target, link.scope) == (target, scope):

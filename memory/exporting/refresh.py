@@ -172,7 +172,8 @@ class _Refresh:
             before, after = (len(each.text.lstrip("\ufeff").replace("\r\n", "\n")) for each in (document, patched))
             if after > max(before, getattr(self.settings, budgets.setting_for(link.scope))):
                 barred = barred or "with your own headings and spacing it would be over its budget"
-        if barred and patched != (smaller := _patched(document, pieces, add=False)):
+        smaller = _patched(document, pieces, add=False) if barred else patched
+        if smaller != patched:
             self.export.notices.append(f"Nothing is added to {opened.file.path}: {barred}.")
             patched = smaller
         self._write(opened.file, patched)

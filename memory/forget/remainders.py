@@ -50,7 +50,8 @@ def keep_other_facts(ledger: Ledger, affected: Affected) -> list[str]:
             if core_id in affected.cores or (not core_id and operation_id in affected.operations):
                 continue
             part = _part_for(affected.rewordings.get(core_id, words), quote, going, affected)
-            if part and (part_id := _as_entry(ledger, entry_id, part)):
+            part_id = _as_entry(ledger, entry_id, part) if part else None
+            if part_id:
                 made.append(part_id)
                 move = "SET entry_id = ?, quote = ? WHERE entry_id = ? AND quote = ?"
                 values = (part_id, part, entry_id, quote)

@@ -67,7 +67,8 @@ def _written(node: Node) -> str:
     if node.type == "html_block":
         return " ".join(re.sub(r"</?[A-Za-z][^<>]*+>", " ", _uncommented(node.content)).split())
     if node.type in ("paragraph", "heading"):
-        return "" if _ONLY_A_POINTER.fullmatch(text := _words(node)) else text
+        text = _words(node)
+        return "" if _ONLY_A_POINTER.fullmatch(text) else text
     return "\n".join(filter(None, map(_written, node.children)))
 
 

@@ -84,8 +84,8 @@ class _Reader:
     def array(self) -> Iterator[Record]:
         opened = self.line()
         self.position += 1
-        while (upcoming := self.peek()) != "]":
-            if not upcoming:
+        while self.peek() != "]":
+            if not self.peek():
                 raise Malformed(opened, "The array that starts here is never closed.")
             yield self.record()
         self.position += 1
@@ -105,9 +105,9 @@ class _Reader:
 
 def read(text: str) -> Iterator[Record]:
     reader = _Reader(text)
-    while upcoming := reader.peek():
+    while reader.peek():
         start = reader.position
-        if upcoming == "[":
+        if reader.peek() == "[":
             yield from reader.array()
             continue
         line, value = reader.record()

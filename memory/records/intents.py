@@ -49,7 +49,8 @@ def add(
     admit_data([intent_id, source, extra], "intent's id or details")
     intent_id = ids.checked(intent_id or ids.new_id())
     with ledger.transaction():
-        if (kind := ids.kind_of(ledger, intent_id)) is None:
+        kind = ids.kind_of(ledger, intent_id)
+        if kind is None:
             ledger.insert(
                 "intents",
                 id=intent_id,

@@ -69,7 +69,10 @@ class Rule:
         if not all(_compiled(part).search(text) for part in (self.cue, *self._shortest_first)):
             return
         whole, position = _compiled(_GAP.join(f"(?:{part})" for part in self.parts)), 0
-        while match := whole.search(text, position):
+        while True:
+            match = whole.search(text, position)
+            if match is None:
+                return
             lead = text[max(0, match.start() - 80) : match.start()].rpartition("\n\n")[2].replace("\n", " ")
             is_forbidden = self.may_be_forbidden and _compiled(_FORBIDDEN).search(lead)
             if is_forbidden or (self.may_describe and _is_description(lead)):

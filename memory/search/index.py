@@ -53,11 +53,11 @@ class Index:
 
     def embed_missing(self) -> None:
         name = self.embedder.name
-        while rows := self._ledger.all(
-            "SELECT id, content FROM documents WHERE embedder IS NULL OR embedder < ?1 OR embedder > ?1 LIMIT ?2",
-            name,
-            _EMBEDDED_AT_ONCE,
-        ):
+        missing = "SELECT id, content FROM documents WHERE embedder IS NULL OR embedder < ?1 OR embedder > ?1 LIMIT ?2"
+        while True:
+            rows = self._ledger.all(missing, name, _EMBEDDED_AT_ONCE)
+            if not rows:
+                return
             vectors = self.embedder.embed([row["content"] for row in rows])
             with self._ledger.caching():
                 save(self._ledger, self.embedder, rows, vectors)
@@ -154,7 +154,8 @@ class Index:
                 for shelf in shelves:
                     outdated = len({change["id"] for change in changes if tuple(change)[1:] == shelf})
                     answers = chroma.nearest(shelf, vectors, limit + outdated)
-                    if len(shortest := min(answers, key=len)) < limit + outdated:
+                    shortest = min(answers, key=len)
+                    if len(shortest) < limit + outdated:
                         self._check_nothing_missing(shelf, shortest)
                     for mine, more in zip(found, answers, strict=True):
                         mine.update(more)

@@ -61,7 +61,8 @@ def convert_llama(folder: Path, target: Path, name: str, progress: Progress) -> 
     with safe_open(folder / "model.safetensors", "np") as source:
         for key in tracked(sorted(source.keys()), "converting to GGUF", progress):
             weights = source.get_tensor(key).astype(np.float32)
-            if (projection := key.split(".")[-2]) in heads:
+            projection = key.split(".")[-2]
+            if projection in heads:
                 weights = _interleave_rotary_halves(weights, heads[projection])
             kind = gguf.GGMLQuantizationType.Q8_0 if weights.ndim == 2 else gguf.GGMLQuantizationType.F32
             renamed = str(names.get_name(key, try_suffixes=(".weight",)))

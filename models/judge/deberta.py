@@ -76,7 +76,8 @@ class Deberta:
 
     def _project_positions(self, length: int) -> None:
         """Only for the distances that texts have needed so far, as most are short."""
-        if (reach := int(_position_buckets(length).max()) - _BUCKETS) > self._reach:
+        reach = int(_position_buckets(length).max()) - _BUCKETS
+        if reach > self._reach:
             self._reach = min(max(2 * reach, _LEAST_REACH), _BUCKETS - 1)
             rows = self._weights["deberta.encoder.rel_embeddings.weight"]
             relative = self._normalise(rows[_BUCKETS - self._reach : _BUCKETS + self._reach + 1], "deberta.encoder")

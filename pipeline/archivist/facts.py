@@ -46,7 +46,8 @@ def _worded(asker: Asker, candidate: Candidate) -> Worded:
 def lasting(
     panel: Panel, role: Role, candidates: Sequence[Candidate], *, rewording: bool
 ) -> list[tuple[Candidate, Worded]]:
-    stated = [(c, text) for c in candidates if (text := _answer(panel.asker, c) if c.question else c.text)]
+    texts = [_answer(panel.asker, each) if each.question else each.text for each in candidates]
+    stated = [(candidate, text) for candidate, text in zip(candidates, texts, strict=True) if text]
     findings = panel.decide([Query("lasting", (text,), ()) for _, text in stated])
     kept = []
     for (candidate, text), finding in zip(stated, findings, strict=True):

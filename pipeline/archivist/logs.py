@@ -125,7 +125,8 @@ def _copilot(record: Record) -> Iterator[Turn]:
 def _time(record: Record) -> datetime | None:
     given = record.get("timestamp") or record.get("created_at") or record.get("ts")
     with suppress(InvalidInput, ValueError, OverflowError, OSError):
-        if isinstance(given, str | int | float) and 1970 < (moment := parse_time(given)).year < 3000:
+        moment = parse_time(given) if isinstance(given, str | int | float) else None
+        if moment and 1970 < moment.year < 3000:
             return moment.astimezone()  # Logs are in UTC, but "yesterday" was said in local time.
     return None
 

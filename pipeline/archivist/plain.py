@@ -26,12 +26,13 @@ _CONTINUES = re.compile(r"\s|[-*•>$] |\d+[.)] |```|~~~|<|(?i:first|then|next|a
 
 
 def names_speakers(text: str) -> bool:
-    return any(match["user"] for line in text.split("\n") if (match := _LABEL.match(line)))
+    return any(match and match["user"] for match in map(_LABEL.match, text.split("\n")))
 
 
 def _label(line: str, drawn: bool) -> tuple[Role, str, str] | None:
     """The speaker, the label as written, and the rest of the line."""
-    if drawn and (match := _DRAWN_LABEL.match(line)):
+    match = _DRAWN_LABEL.match(line) if drawn else None
+    if match:
         return _DRAWN[match[1].strip()], "", line[match.end() :]
     match = _LABEL.match(line)
     if match:
@@ -45,12 +46,13 @@ def read(text: str) -> Conversation:
     drawn = any(line.startswith(("⏺ ", "● ")) for line in lines) and any(
         line.startswith(("> ", "❯ ")) for line in lines
     )
-    labelled = any((label := _label(line, drawn)) and label[0] == "user" for line in lines)
+    labels = [_label(line, drawn) for line in lines]
+    labelled = any(label and label[0] == "user" for label in labels)
     turns: list[tuple[Role, str, list[str]]] = [("context" if labelled else "user", "", [])]
     fenced = ended = False
-    for line in lines:
+    for line, label in zip(lines, labels, strict=True):
         role, _, said = turns[-1]
-        if not fenced and (label := _label(line, drawn)):
+        if label and not fenced:
             turns.append((label[0], label[1], [label[2]]))
         elif role == "user" and not labelled and not fenced and ended and line and not _CONTINUES.match(line):
             turns.append((role, "", [line]))

@@ -46,7 +46,10 @@ def _is_injected(tag: re.Match[str]) -> bool:
 def _without_tagged(text: str) -> str:
     kept, position = [], 0
     unclosed: set[str] = set()
-    while match := _TAG.search(text, position):
+    while True:
+        match = _TAG.search(text, position)
+        if match is None:
+            break
         end = -1 if match[1] in unclosed else text.find(f"</{match[1]}>", match.end())
         in_code = text[match.start() - 1 : match.start()] == "`"
         if end >= 0 and not in_code:
@@ -68,7 +71,9 @@ def _without_pasted(text: str) -> str:
     for line in text.split("\n"):
         if skipping and not (begun and gap and line.strip() and not LIST_MARK.match(line)):
             begun, gap = begun or bool(line.strip()), not line.strip()
-        elif match := _MEMORY_HEADING.match(line) or _INTRODUCES_PASTE.search(line):
+            continue
+        match = _MEMORY_HEADING.match(line) or _INTRODUCES_PASTE.search(line)
+        if match:
             kept += [*sentences.sentences(line[: match.start() + 1])[:-1], ""]
             skipping, begun, gap = True, match.re is _INTRODUCES_PASTE and bool(line[match.end() :].strip()), False
         else:

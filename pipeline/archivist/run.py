@@ -69,7 +69,9 @@ class _Reading:
     def _exchange(self, position: int) -> tuple[str, list[Turn]]:
         """What the user last said before this turn, and what has happened since."""
         for start in reversed(range(position)):
-            if self.turns[start].role == "user" and (request := prose.own_words(self.turns[start].text)):
+            turn = self.turns[start]
+            request = prose.own_words(turn.text) if turn.role == "user" else ""
+            if request:
                 return request, self.turns[start + 1 : position]
         return "", self.turns[:position]
 

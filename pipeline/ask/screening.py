@@ -39,9 +39,11 @@ class Screened:
         texts = [reply.text]
         with suppress(ValueError, RecursionError):
             texts += texts_in(loads(reply.text, strict=False))
-        if found := [finding for text in texts for finding in findings(text)]:
+        found = [finding for text in texts for finding in findings(text)]
+        if found:
             shown = {finding.key for text in texts_in(messages) for finding in findings(text)}
-            if new := next((finding for finding in found if finding.key not in shown), None):
+            new = next((finding for finding in found if finding.key not in shown), None)
+            if new:
                 logging.getLogger("nightcap").warning(
                     "The scanner refused one of the model's replies: %s.", new.category
                 )

@@ -40,7 +40,8 @@ def fit(samples: Sequence[tuple[Signals, str]], answers: Sequence[str], penalty:
 def reliability(outcomes: Sequence[tuple[float, bool]]) -> tuple[Band, ...]:
     bands = []
     for low, high in itertools.pairwise(_BANDS):
-        if inside := [outcome for outcome in outcomes if low < outcome[0] <= high]:
+        inside = [outcome for outcome in outcomes if low < outcome[0] <= high]
+        if inside:
             confidence, accuracy = np.mean(inside, axis=0).round(3).tolist()
             bands.append(Band(low, high, len(inside), confidence, accuracy))
     return tuple(bands)

@@ -109,14 +109,16 @@ class Review(RuleBasedStateMachine):
 
     @rule(number=PICK, restate=st.booleans())
     def approve(self, number, restate):
-        if operation := pick(self.operations("status = 'pending'"), number):
+        operation = pick(self.operations("status = 'pending'"), number)
+        if operation:
             against = self.drafted_against[operation.id]
             assert against == {target: self.current.get(target) for target in against}, "it would be applied blind"
             self.expect(self.home.approve(operation.id, restate=restate).decided[0], restate)
 
     @rule(number=PICK, as_new=st.booleans())
     def approve_edited(self, number, as_new):
-        if operation := pick(self.operations("status = 'pending' AND kind != 'verbatim'"), number):
+        operation = pick(self.operations("status = 'pending' AND kind != 'verbatim'"), number)
+        if operation:
             edit = {"content": self.fact(), "kind": "new_core" if as_new else None, "restate": True}
             if operation.terminal:
                 self.expect(self.home.approve(operation.id, **edit).decided[0])
@@ -142,20 +144,23 @@ class Review(RuleBasedStateMachine):
 
     @rule(number=PICK, denying=st.booleans())
     def second_verdict(self, number, denying):
-        if operation := pick(self.operations("status != 'pending'"), number):
+        operation = pick(self.operations("status != 'pending'"), number)
+        if operation:
             with self.refused():
                 self.home.deny(operation.id, "No.") if denying else self.home.approve(operation.id)
 
     @rule(number=PICK, redrafting=st.booleans())
     def deny(self, number, redrafting):
-        if operation := pick(self.operations("status = 'pending'"), number):
+        operation = pick(self.operations("status = 'pending'"), number)
+        if operation:
             self.home.deny(operation.id, "Say it another way.")
         if redrafting:
             self.redraft()
 
     @rule(number=PICK)
     def reject(self, number):
-        if operation := pick(self.operations("status = 'pending' OR awaits_redraft"), number):
+        operation = pick(self.operations("status = 'pending' OR awaits_redraft"), number)
+        if operation:
             assert not self.home.reject(operation.id).decided[0].awaits_redraft
 
     @rule()
@@ -171,7 +176,8 @@ class Review(RuleBasedStateMachine):
 
     @rule(number=PICK)
     def undo(self, number):
-        if not (operation := pick(self.operations("status = 'approved'"), number)):
+        operation = pick(self.operations("status = 'approved'"), number)
+        if not operation:
             return
         before, latest = self.rows(), self.ledger.value("SELECT id FROM operations ORDER BY applied DESC")
         try:
@@ -191,18 +197,21 @@ class Review(RuleBasedStateMachine):
 
     @rule(number=PICK)
     def correct(self, number):
-        if core_id := pick(self.current, number):
+        core_id = pick(self.current, number)
+        if core_id:
             self.expect_act(self.home.correct(core_id, self.fact()))
 
     @rule(number=PICK, scope=st.sampled_from(["user", "global"]))
     def move(self, number, scope):
-        if core_id := pick(self.current, number):
+        core_id = pick(self.current, number)
+        if core_id:
             self.home.move(core_id, scope)
 
     @rule(number=PICK, an_entry=st.booleans(), erasing=st.booleans())
     def forget(self, number, an_entry, erasing):
         records = (self.home.entries if an_entry else self.home.cores)(history=True, scope="all")
-        if not (record := pick(records, number)):
+        record = pick(records, number)
+        if not record:
             return
         report = self.home.forget(record.id)
         for core_id in self.current.keys() & {*report.flagged, *report.reworded}:

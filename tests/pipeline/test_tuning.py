@@ -14,13 +14,10 @@ SIXTY, FIVE = "The cache TTL is 60 seconds.", "The cache TTL is 300 seconds."
 
 def test_a_fit_follows_the_telling_signal_and_its_chances_hold():
     chance = Random(0)
-    samples = [
-        (
-            {"telling": (x := chance.gauss(0, 2)), "noise": chance.random()},
-            "yes" if x + chance.gauss(0, 1) > 0 else "no",
-        )
-        for _ in range(2000)
-    ]
+    samples = []
+    for _ in range(2000):
+        x = chance.gauss(0, 2)
+        samples.append(({"telling": x, "noise": chance.random()}, "yes" if x + chance.gauss(0, 1) > 0 else "no"))
     regression = fit(samples, ["yes", "no"])
     assert regression.slopes["telling"][0] > 5 * abs(regression.slopes["noise"][0]) / 2
     found = [(regression.chances(signals), answer) for signals, answer in samples]

@@ -16,9 +16,11 @@ from nightcap.server.running import _listener
 
 def _wait_for(find):
     deadline = time.monotonic() + 240
-    while not (found := find()):
+    found = find()
+    while not found:
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
+        found = find()
     return found
 
 

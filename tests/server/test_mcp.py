@@ -74,9 +74,11 @@ async def whole_day(connection, model):
         critique = "Remove the mention of Priya and the train."
         denial = {"op": operation["index"], "verdict": "deny", "critique": critique}
         assert (await ask("review_draft", draft_id=draft["id"], decisions=[denial]))["denied"] == 1
-        while not (queue := await ask("list_drafts"))["drafts"]:
+        queue = await ask("list_drafts")
+        while not queue["drafts"]:
             assert "being redrafted now" in queue["redraft"]
             await asyncio.sleep(0.2)
+            queue = await ask("list_drafts")
         redraft = await ask("get_draft", draft_id=queue["drafts"][0]["id"])
         (operation,) = redraft["operations"]
         assert redraft["attempt"] > 1 and operation["earlier_attempts"][0]["critique"] == critique

@@ -53,7 +53,8 @@ class Context:
                 batch.token[i], batch.pos[i] = token, len(self.tokens) + i
                 batch.n_seq_id[i], batch.seq_id[i][0] = 1, 0
                 batch.logits[i] = start + i >= len(tokens) - outputs
-            if code := llama_cpp.llama_decode(self._context, batch):
+            code = llama_cpp.llama_decode(self._context, batch)
+            if code:
                 raise ModelError(f"llama.cpp failed while reading a prompt (code {code}).")
             self.tokens += chunk
             for i in range(max(0, len(tokens) - outputs - start), len(chunk)):

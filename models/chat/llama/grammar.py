@@ -45,7 +45,8 @@ class Grammar:
     def pick(self, logits: NDArray[np.float32]) -> int:
         """Masking the whole vocabulary is slow, so the model's favourite is tried alone first."""
         for tokens in (np.array([logits.argmax()]), np.arange(len(logits))):
-            if (token := self._best_allowed(tokens, logits)) is not None:
+            token = self._best_allowed(tokens, logits)
+            if token is not None:
                 self.accept(token)
                 return token
         raise ModelError("The model has no token that fits the reply's grammar.")

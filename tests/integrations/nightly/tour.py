@@ -178,7 +178,8 @@ def tour(folder, lines):
     for line in lines:
         run(line)
     names = {name for name in commands(typer.main.get_command(whole())) if name.strip() not in DOWNLOADING}
-    if missed := [name for name in names if not any(f"{line} ".lstrip("!").startswith(name) for line in lines)]:
+    missed = [name for name in names if not any(f"{line} ".lstrip("!").startswith(name) for line in lines)]
+    if missed:
         sys.exit(f"The tour leaves out: {', '.join(sorted(missed))}")
     print(f"{len(names)} commands ran, and none reached for the network.", file=sys.stderr)
 

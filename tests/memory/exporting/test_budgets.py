@@ -47,7 +47,8 @@ def test_a_longer_correction_keeps_its_predecessors_place_and_names_what_made_ro
 def test_a_successor_takes_the_place_ahead_of_those_that_wait(cli, full):
     (one, _), path = full
     cli("remember", THREE)
-    cli("correct", one, changed := ONE.replace("UTC", "CET"))
+    changed = ONE.replace("UTC", "CET")
+    cli("correct", one, changed)
     assert path.read_text() == f"- {TWO}\n- {changed}\n"
 
 

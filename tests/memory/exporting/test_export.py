@@ -136,11 +136,13 @@ def test_broken_markers_stop_a_refresh_but_not_a_purge(repo, home):
 @needs_symlinks
 def test_a_symbolic_link_is_followed_only_within_the_checkout(repo, cli, tmp_path):
     cli("remember", "Use pnpm.")
-    (outside := tmp_path / "profile").write_text("Mine.")
+    outside = tmp_path / "profile"
+    outside.write_text("Mine.")
     (repo / "AGENTS.md").symlink_to(outside)
     assert cli("export", "agents", "--scope", "project").code == 1
     (repo / "AGENTS.md").unlink()
-    (repo / "AGENTS.md").symlink_to(real := repo / "CLAUDE.md")
+    real = repo / "CLAUDE.md"
+    (repo / "AGENTS.md").symlink_to(real)
     cli("export", "agents")
     assert (repo / "AGENTS.md").is_symlink() and "pnpm" in real.read_text()
     real.unlink()

@@ -81,7 +81,8 @@ def test_a_changed_glob_is_an_edit(home, exported):
 def test_an_added_file_is_proposed_once_and_never_touched(home, exported):
     _, path = exported("copilot")
     mine = path.with_name("mine.instructions.md")
-    mine.write_bytes(raw := b'\xef\xbb\xbf---\r\napplyTo: "db/**"\r\n---\r\n\r\nMigrations run in\r\nthree steps.\r\n')
+    raw = b'\xef\xbb\xbf---\r\napplyTo: "db/**"\r\n---\r\n\r\nMigrations run in\r\nthree steps.\r\n'
+    mine.write_bytes(raw)
     assert pending(home) == [("new_core", "Migrations run in\nthree steps.")]
     (approved,) = home.approve("all").decided
     assert approved.paths == "db/**" and pending(home) == []
