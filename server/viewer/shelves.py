@@ -11,6 +11,7 @@ from ...base.plain import plain
 from ...base.text.diffs import word_diff
 from ...memory.records import briefs, cores, drafts, entries, intents, listings
 from ...memory.records.forgotten import shown
+from ...memory.repository import citations
 from ...memory.store import ids
 from ...memory.store.ledger import Ledger
 from .paging import Json, paged
@@ -23,6 +24,11 @@ def _briefs(ledger: Ledger, brief_ids: list[str]) -> list[Json]:
         plain(brief) | {"completed": shown(ledger, intents.by_ids(ledger, brief.completed_intents))}
         for brief in briefs.by_ids(ledger, brief_ids)
     ]
+
+
+def _cores(ledger: Ledger, core_ids: list[str]) -> list[Json]:
+    doubts = citations.doubts(ledger, core_ids)
+    return [plain(core) | {"doubt": doubts.get(core.id)} for core in cores.by_ids(ledger, core_ids)]
 
 
 def _refuse_if_forgotten(ledger: Ledger, record: Entry | Intent | Core | Operation) -> None:
@@ -40,6 +46,8 @@ def _story(home: Nightcap, record_id: str, page: int) -> Json:
         story,
         # A core's summary repeats a rationale, which may quote what has been forgotten since.
         summary="" if kind == "core" else story.summary,
+        # Any other's summary has its origin in it.
+        origin=story.origin if kind == "core" else None,
         operations=shown(ledger, story.operations),
         cores=shown(ledger, story.cores),
         evidence=(),
@@ -70,7 +78,7 @@ def routes(home: Nightcap) -> APIRouter:
     @router.get("/long")
     def long_term(page: int = 1, scope: str = "all", history: bool = False) -> Json:
         listing = listings.long_term(applying_to(scope), history=history)
-        return paged(ledger, page, listing, partial(cores.by_ids, ledger))
+        return paged(ledger, page, listing, partial(_cores, ledger))
 
     @router.get("/briefs")
     def all_briefs(page: int = 1, scope: str = "all") -> Json:

@@ -102,5 +102,6 @@ export const coreButtons = (core) => [
   button("Forget", () => forget(core, "long")),
 ];
 
+export const briefButton = ({ id, summary }) => button("Forget", () => forget({ id, content: summary }, "briefs"));
 export const entryButtons = (entry) => [keepButton(entry), button("Forget", () => forget(entry, "short"))];
 export const intentButtons = (intent) => [completeButton(intent), button("Forget", () => forget(intent, "near"))];

@@ -45,7 +45,7 @@ export const topicOf = (record) => record.topic && el("bdi.topic", record.topic)
 /** One of Nightcap's own sentences, with the records that it names as links. */
 export function linked(text) {
   // A quotation or a command may hold a commit's hash, which looks like an id.
-  const parts = text.split(/(`[^`]*`|"[^"]*"|(?<![\w/.-])(?<!commit )[0-9a-f]{8}\b)/);
+  const parts = text.split(/(`[^`]*`|"[^"]*"|(?<![\w/.-])(?<!commit |file in | at )[0-9a-f]{8}\b)/);
   return parts.map((part) => (/^[0-9a-f]{8}$/.test(part) ? recordLink(part) : typeset([[null, part]])));
 }
 

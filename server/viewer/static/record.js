@@ -33,6 +33,16 @@ const operationRow = (operation) =>
     operation.critique && words(operation.critique, "blockquote"),
   );
 
+function citationRow({ literal, kind, path, line, commit_id: commit, doubt }) {
+  const place = el("bdi.id", line ? `${path}:${line}` : path);
+  return el(
+    "div.row",
+    el("p.words", el("code", { dir: "ltr" }, literal)),
+    doubt && el("p.warning", words(doubt, "span")),
+    facts(doubt ? badge("doubtful", "stale") : badge("found", "done"), kind, place, `at ${commit.slice(0, 8)}`),
+  );
+}
+
 const wordingRow = (wording) => el("div.row", diff(wording.diff), facts(moment(wording.replaced_at)));
 
 export async function recordPage(values) {
@@ -50,9 +60,11 @@ export async function recordPage(values) {
         words(record.content, "p.statement"),
         kind.facts(record),
         story.summary && el("p.reason", linked(story.summary)),
+        story.origin?.summary && words(story.origin.summary, "p.reason"),
         record.superseded_by && el("p.reason", "It was superseded by ", recordLink(record.superseded_by), "."),
         el("div.buttons", kind.buttons(record)),
       ),
+      listed("In the repository", story.citations, citationRow),
       listed("Evidence", story.evidence.items, entryRow),
       pager(story.evidence),
       listed("Rewordings", story.wordings.toReversed(), wordingRow),

@@ -25,6 +25,7 @@ class Review {
   foot = el("footer.case-foot");
   // A verdict outdates any answer that was asked for before it.
   verdicts = 0;
+  openedAt = performance.now();
 
   constructor(queue, filters) {
     this.queue = queue;
@@ -46,7 +47,7 @@ class Review {
       ...(harm && { f: approval("Force", true) }),
       e: { label: "Edit", run: () => this.ask("edit"), takesText: true },
       d: { label: "Deny", run: () => this.ask("critique"), takesText: true },
-      r: { label: "Reject", run: () => this.reject() },
+      r: { label: "Reject", run: () => this.reject(), asks: true },
     };
   }
 
@@ -172,6 +173,7 @@ class Review {
   /** `at` is when its key was pressed; a click has none. */
   async approve(at, restate) {
     const shown = this.current;
+    if (at < this.openedAt) throw new KeyRefused("Keys pressed before this list was shown did nothing.");
     if (at < this.shownAt && warningsOf(shown).length) {
       throw new KeyRefused("This one has a warning, so keys pressed before it was shown did nothing.");
     }

@@ -11,9 +11,16 @@ const id = (record) => el("span.id", shortId(record.id));
 export const entryFacts = (entry, state = entry.status === "filed" ? "evidence" : (entry.outcome ?? "waiting")) =>
   facts(badge(state), marks(entry), topicOf(entry), scopeOf(entry), moment(entry.observed_at), id(entry));
 
+function ending({ superseded_by: successor, superseded_at: at, ends_at: end }) {
+  // One that ran out has its end date for a badge.
+  const ranOut = end && Date.parse(end) <= Date.parse(at);
+  return successor ? badge("superseded") : !ranOut && badge("retired");
+}
+
 export const coreFacts = (core) =>
   facts(
-    core.status === "superseded" && badge(core.superseded_by ? "superseded" : "retired"),
+    core.status === "superseded" && ending(core),
+    core.doubt && badge("doubtful", "stale"),
     endOf(core),
     marks(core),
     topicOf(core),
@@ -53,7 +60,7 @@ export const decisionRow = (entry) => [
   row(entry, el("p.reason", entry.reason), entryFacts(entry, entry.fate)),
   keepButton(entry),
 ];
-export const coreRow = (core) => [row(core, coreFacts(core))];
+export const coreRow = (core) => [row(core, core.doubt && el("p.reason", core.doubt), coreFacts(core))];
 export const intentRow = (intent) => [row(intent, intentFacts(intent)), completeButton(intent)];
 
 export const attemptName = (draft) => `attempt ${draft.attempt}${draft.terminal ? ", terminal" : ""}`;

@@ -1,6 +1,6 @@
 // The pages that list memory: the three tiers, and briefs.
 
-import { addButton } from "./acts.js";
+import { addButton, briefButton } from "./acts.js";
 import { el } from "./dom.js";
 import { badge, facts, heading, historyChoice, moment, nothing } from "./parts.js";
 import { pager, rows, scopeChoice, scopeOf, words } from "./parts.js";
@@ -69,7 +69,7 @@ export async function briefsPage(values) {
   return {
     body: [
       heading("Briefs", "What mattered each day, as told to the sleep.", scopeChoice()),
-      rows(listed.items, briefRow) ||
+      rows(listed.items, (brief) => [briefRow(brief), briefButton(brief)]) ||
         nothing("No briefs", "Your assistant writes these, or you do with ", el("code", "nightcap brief"), "."),
       pager(listed),
     ],

@@ -22,7 +22,7 @@ export function noteTyping() {
   typingUntil = performance.now() + REST_MILLISECONDS;
 }
 
-/** `ready` gives a promise while a page loads. `commandFor` gives a key's `{run, takesText}`, if it has one. */
+/** `ready` gives a promise while a page loads. `commandFor` gives a key's `{run, takesText, asks}`, if it has one. */
 export function obey(commands) {
   page = commands;
 }
@@ -38,10 +38,12 @@ export function refuseWaiting(why) {
 /** Wait to see whether the key pressed `at` that time was a command or the start of a word. */
 export async function settle(at) {
   await new Promise((resolve) => setTimeout(resolve, at + SETTLE_MILLISECONDS - performance.now()));
+  let asked = false;
   for (const { key } of waiting) {
     const command = page.commandFor(key);
-    if (!command) throw new KeyRefused(TYPING);
+    if (!command || asked) throw new KeyRefused(TYPING);
     if (command.takesText) return;
+    asked = command.asks;
   }
 }
 

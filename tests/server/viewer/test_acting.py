@@ -4,6 +4,9 @@ from playwright.sync_api import expect
 from viewer_memories import contents, proposed
 from viewer_steps import say_yes, showing
 
+from nightcap.memory.repository import citations
+from nightcap.memory.repository.citations import Citation
+
 
 def click(page, name):
     page.get_by_role("button", name=name, exact=True).click()
@@ -48,6 +51,28 @@ def test_a_note_is_added_and_kept_and_an_intent_completed(home, visit):
     click(page, "Complete")
     expect(page.get_by_role("status")).to_have_text("Completed.")
     assert (contents(home.cores()), home.intents()) == (["Lint runs first."], [])
+
+
+def test_a_core_shows_what_the_repository_says_of_it_and_where_it_was_noted(home, visit):
+    core = home.remember("Deploy with scripts/deploy.sh.")
+    gone = Citation(
+        literal="scripts/deploy.sh", kind="path", path="scripts/deploy.sh", commit_id="c" * 40, doubt="Gone."
+    )
+    citations.save(home.workspace.ledger, core, [gone], gone.commit_id)
+    home.workspace.ledger.update("entries", core.source_ids[0], branch="main", commit_id=gone.commit_id)
+    page = visit("long")
+    page.get_by_text("doubtful").click()
+    expect(page.locator("section", has_text="In the repository").locator(".warning")).to_have_text("Gone.")
+    expect(page.locator(".story")).to_contain_text("noted on main, at commit cccccccc")
+
+
+def test_a_brief_is_forgotten(home, visit):
+    home.brief("Talked about the merger.")
+    page = visit("briefs")
+    click(page, "Forget")
+    say_yes(page)
+    expect(page.get_by_text("No briefs")).to_be_visible()
+    assert home.briefs(history=True) == []
 
 
 def test_an_undo_that_must_wait_leads_to_the_operation_in_its_way(home, visit):

@@ -24,7 +24,7 @@ def test_words_typed_at_the_page_give_no_verdict(home, visit):
     operations = shards(home, 3)
     page, posts = visit(), []
     page.on("request", lambda request: request.method == "POST" and posts.append(request.url))
-    for words in ("actually, we rewrite a few", "this is a bad draft", "API and a few"):
+    for words in ("actually, we rewrite a few", "this is a bad draft", "are we sure", "API and a few"):
         page.reload()
         showing(page, "Shard 0 is warm.")
         burst(page, words)
@@ -73,6 +73,15 @@ def test_a_warning_is_not_approved_before_it_is_shown(home, visit):
     expect(refusal(page)).to_contain_text("has a warning")
     expect(page.locator(".target")).to_have_text("Shard 1 is cold.")
     assert statuses(home, [first, doubted]) == ["approved", "pending"]
+
+
+def test_a_key_pressed_before_the_queue_is_there_approves_nothing(home, visit):
+    shards(home, 1)
+    page = visit("long")
+    with slow(page, "queue"):
+        page.keyboard.type("1a")
+    expect(refusal(page)).to_contain_text("before this list was shown")
+    assert home.cores() == []
 
 
 def test_keys_behind_a_verdict_that_failed_are_refused(home, visit):
