@@ -45,6 +45,10 @@ def undo_one(workspace: Workspace, record_id: str, rewording_only: bool, again: 
     return operation
 
 
+def names_a_batch(workspace: Workspace, name: str) -> bool:
+    return name == LAST or ids.resolve(workspace.ledger, name, "operation", "core", "draft")[0] == "draft"
+
+
 def _batch(ledger: Ledger, name: str) -> list[Operation]:
     if name == LAST:
         return batches.last(ledger)

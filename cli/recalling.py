@@ -33,6 +33,8 @@ def _state(record: Record) -> str:
         return "due" if record.due else trigger if record.status == "open" else record.status
     if isinstance(record, Entry) and record.status == "short":
         return (record.outcome or "new") + ", verbatim" * record.verbatim
+    if isinstance(record, Core) and record.status == "superseded" and not record.superseded_by:
+        return "ended" if record.ends_at else "retired"
     # A verbatim core keeps any "yesterday" in it, so its date matters.
     return record.status + f", verbatim of {record.observed_at.astimezone().date()}" * record.verbatim
 

@@ -9,7 +9,7 @@ import typer
 
 from ..api import InvalidInput
 from ..api.reviewing import Verdicts
-from ..api.undoing import LAST
+from ..api.undoing import names_a_batch
 from ..base.files import read_text
 from ..base.plain import plain
 from ..memory.records import scopes
@@ -190,19 +190,17 @@ def reject(
 
 @app.command()
 def undo(
-    name: Annotated[str, typer.Argument(metavar="ID|last", help="An operation or a core; `last` is the last batch.")],
+    name: Annotated[str, typer.Argument(metavar="ID|last", help="An operation, a core, a draft or the last batch.")],
     rewording: Annotated[bool, typer.Option("--rewording", help="Only put the core's earlier words back.")] = False,
-    batch: Annotated[
-        bool, typer.Option("--batch", help="With all that was approved with it. ID may be a draft.")
-    ] = False,
+    batch: Annotated[bool, typer.Option("--batch", help="With all that was approved with it.")] = False,
     requeue: Annotated[bool, typer.Option("--requeue", help="Review it again, also if it was rejected.")] = False,
     json: Json = False,
 ) -> None:
     """Reverse an approved operation, the latest one on a core, or a whole batch."""
-    whole = batch or name == LAST
-    if whole and rewording:
-        raise typer.BadParameter("--rewording is for one operation, not for a batch.")
     with opened() as home:
+        whole = batch or names_a_batch(home.workspace, name)
+        if whole and rewording:
+            raise typer.BadParameter("--rewording is for one operation, not for a batch.")
         if whole:
             undone = home.undo_batch(name, requeue=requeue)
         else:

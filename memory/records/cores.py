@@ -43,8 +43,8 @@ def current(ledger: Ledger, core_id: str) -> Core:
     if core.flagged:
         raise Refused(f"Core {ids.short(core_id)} is flagged for purging.")
     if core.status != "current":
-        successor = f" by {ids.short(core.superseded_by)}" if core.superseded_by else ""
-        raise Refused(f"Core {ids.short(core_id)} has been superseded{successor}.")
+        fate = f"superseded by {ids.short(core.superseded_by)}" if core.superseded_by else "retired or superseded"
+        raise Refused(f"Core {ids.short(core_id)} has been {fate}.")
     return core
 
 

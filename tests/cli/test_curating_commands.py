@@ -25,6 +25,7 @@ def test_retire_says_how_to_take_it_back(home, cli):
     core = home.remember(OLD)
     assert f"undo {core.id[:8]}" in cli("retire", core.id, "--reason", "The cache is gone.").out
     assert home.cores() == [] and "The cache is gone." in cli("why", core.id).out
+    assert "\tretired\t" in cli("list", "--history").out
 
 
 def test_promote_prints_an_id_for_each_entry(home, cli):
@@ -38,6 +39,8 @@ def test_undo_last_takes_a_whole_approval_back(home, cli):
     assert "`nightcap undo last` takes all 2 back" in cli("approve", "all").out
     assert [each["status"] for each in cli("undo", "last", "--requeue", "--json").json] == ["pending", "pending"]
     assert home.cores() == [] and "no approval to undo" in cli("undo", "last").err
+    draft_id = home.approve("all").decided[0].draft_id
+    assert len(cli("undo", draft_id[:8], "--json").json) == 2 and home.cores() == []
 
 
 def test_approve_safe_leaves_the_doubtful_for_review(home, cli):

@@ -55,7 +55,7 @@ def test_a_secret_in_any_field_is_neither_stored_nor_repeated(web, home, secret,
 
 
 def test_a_crash_tells_where_but_not_what(web, monkeypatch, caplog):
-    def crash(access, body):
+    def crash(access, body, **more):
         raise ValueError(body.content)
 
     monkeypatch.setattr(writing, "add_entry", crash)
