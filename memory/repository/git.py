@@ -152,13 +152,6 @@ class Repository:
             raise NoCommits(f"{self.root} has no commits yet.")
         return commit
 
-    def current_branch(self) -> str:
-        """It may have no commits yet."""
-        name = self.line("symbolic-ref", "--quiet", "HEAD")
-        if name is None:
-            raise Detached(f"{self.root} is on no branch: its head is detached.")
-        return name.removeprefix("refs/heads/")
-
     def branches(self) -> dict[str, str]:
         """The commit of each local branch and each of origin's, by its full name."""
         listed = self.run("for-each-ref", "--format=%(refname) %(objectname)", "refs/heads", "refs/remotes/origin")

@@ -22,7 +22,7 @@ def test_branches_and_ancestry(tmp_path):
     git(root, "checkout", "-q", "-b", "topic")
     second = commit(root)
     repository = Repository.at(root / "src")
-    assert (repository.head(), repository.current_branch()) == (second, "topic")
+    assert repository.head() == second
     assert repository.default_branch() == Branch("main", first)
     assert repository.is_ancestor(first, second)
     assert not repository.is_ancestor(second, first)
@@ -58,9 +58,10 @@ def test_each_odd_checkout_has_its_error(tmp_path, monkeypatch):
     with pytest.raises(Shallow, match="unshallow"):
         Repository.at(tmp_path / "shallow").is_ancestor(first, second)
     git(root, "checkout", "-q", first)
-    with pytest.raises(Detached):
-        repository.current_branch()
     assert repository.default_branch() == Branch("main", second)
+    git(root, "branch", "-D", "main")
+    with pytest.raises(Detached):
+        repository.default_branch()
     (root / "inner/.git").mkdir(parents=True)
     with pytest.raises(GitError, match="not a git repository"):
         Repository.at(root / "inner").head()
