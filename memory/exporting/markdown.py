@@ -26,7 +26,7 @@ _CODE_OR_COMMENT = re.compile(
     r"(?s)(?P<code>(?P<fence>```+|~~~+).*?(?P=fence)|(?P<ticks>`+)[^\r\n]*?(?P=ticks))"
     rf"|(?<!\s)\s*{_COMMENT}(?!\w)|{_COMMENT}"
 )
-_COMMENT_PARTS = re.compile(rf"(?s){_COMMENT}|<!--|-->")
+_COMMENT_PARTS = re.compile(r"(?s)<!--(?:(?!<!--|-->).)*-->|<!--|-->")
 _FOR_PATHS = re.compile(r"For files matching `([^`\n]+)`: ")
 _FENCES = ("```", "~~~")
 
@@ -98,7 +98,15 @@ def lines(text: str) -> list[str]:
 
 def uncommented(text: str) -> str:
     """`item` escapes a memory's own comments, so any that is found is the user's."""
-    return _CODE_OR_COMMENT.sub(lambda match: match["code"] or "", text) if "<!--" in text else text
+    if "<!--" not in text:
+        return text
+    # With an end after it all, no comment that is left open is searched to the last line again and again.
+    end = text.rfind("-->")
+
+    def kept(match: re.Match[str]) -> str:
+        return match[0] if match.end() > end + 3 else match["code"] or ""
+
+    return _CODE_OR_COMMENT.sub(kept, text + "-->").removesuffix("-->")
 
 
 def comments_in(piece: Piece, newline: str) -> list[Piece]:

@@ -95,6 +95,10 @@ def _link(ledger: Ledger, scope: str, path: Path, paths: str | None) -> Link:
     return records.add(ledger, scope, path, paths)
 
 
+def _heading(topic: str | None) -> str:
+    return (topic or "").rpartition(rules.BETWEEN_HEADINGS)[2]
+
+
 class _Adopter:
     def __init__(self, ledger: Ledger, scope: str, head: str) -> None:
         self.ledger = ledger
@@ -137,12 +141,10 @@ class _Adopter:
         self.adoption.new += 1
         return core
 
-    def _twin(self, rule: Rule, record: FileRecord, housed: set[str]) -> Core | None:
+    def _twin(self, rule: Rule, taken: set[str], housed: set[str]) -> Core | None:
         """The same words under another heading may say another thing, as "Force push" does under "Never"."""
         for core in self.saying[words_digest(rule.text), rule.paths]:
-            is_taken = any(mark.core_id == core.id for mark in record.marks)
-            same_heading = (core.topic or "").rpartition(" > ")[2] == (rule.topic or "").rpartition(" > ")[2]
-            if not is_taken and (same_heading or core.id not in housed):
+            if core.id not in taken and (core.id not in housed or _heading(core.topic) == _heading(rule.topic)):
                 return core
         return None
 
@@ -153,6 +155,7 @@ class _Adopter:
         link = _link(self.ledger, self.scope, path, folder_paths)
         record = links.records(self.ledger, link.id).get("") or FileRecord("made")
         marks = {mark.key: mark for mark in record.marks}
+        taken = {mark.core_id for mark in record.marks}
         housed = records.in_files(self.ledger)
         paths = formats.heading_matter(text)[1] or folder_paths
         records.set_paths(self.ledger, link.id, paths)
@@ -166,11 +169,12 @@ class _Adopter:
             if not rule.text or mark or not is_free:
                 continue
             try:
-                core = self._twin(rule, record, housed) or self._create(rule, path, written_at)
+                core = self._twin(rule, taken, housed) or self._create(rule, path, written_at)
             except (Unsafe, InvalidInput) as error:
                 self.adoption.refused.append(f"{path.name}, line {rule.line}, is not adopted. {error}")
                 record.edits[key(rule)] = Edit(obstacle=hand_edits.LEFT)
             else:
+                taken.add(core.id)
                 record.edits.pop(key(rule), None)
                 record.marks.append(Mark.of(core, rule, own=True))
                 self.adoption.cores.append(core)

@@ -24,7 +24,6 @@ _LEAD_CHARACTERS = 160
 _ITEM_MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+")
 _LINE_MARKER = re.compile(r"\s*(?:•\s+)?")
 _OWN_MARKER = re.compile(r"<!-- nightcap:(begin|end) ")
-_ONLY_IMPORTS = re.compile(r"(?:@\S+\s*)+")
 _SENTENCE_ENDS = (".", "!", "?", "。")
 
 Kind = Literal["heading", "item", "paragraph", "row"]
@@ -115,7 +114,8 @@ class _Reader:
         )
 
     def _add(self, rule: Rule) -> None:
-        if rule.text and (self._is_known(rule.text) or not _ONLY_IMPORTS.fullmatch(rule.text)):
+        only_imports = all(word.startswith("@") for word in rule.text.split())
+        if rule.text and (self._is_known(rule.text) or not only_imports):
             self.found.append(rule)
 
     def _heading(self, node: Node) -> None:

@@ -23,7 +23,7 @@ class Change:
     """The doubt, and the line that shows it."""
     commit: str | None
     gone: str | None = None
-    """The literal, if what it names is surely gone."""
+    """The literal, if a core that is about nothing else ends with it."""
     spans: tuple[tuple[int, int], ...] = ()
     """What `words` takes the place of in the core. Empty if code cannot tell."""
     words: str = ""
@@ -42,7 +42,9 @@ def _gone(citation: Citation, commit: str | None) -> Change:
     doubt = f"`{citation.literal}` was removed from the repository{_in(commit)}."
     is_telling = citation.path != citation.literal.rstrip("/") and _is_fit_to_repeat(citation.place)
     evidence = f"{doubt} It was at {citation.place}." if is_telling else doubt
-    return Change(doubt=doubt, evidence=evidence, commit=commit, gone=citation.literal)
+    # A symbol has more often been renamed, or was only an example, than has taken its rule with it.
+    is_named = citation.kind in ("symbol", "constant")
+    return Change(doubt=doubt, evidence=evidence, commit=commit, gone=None if is_named else citation.literal)
 
 
 @dataclass(frozen=True)

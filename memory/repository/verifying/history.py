@@ -116,7 +116,13 @@ class History:
         move = None
         for step in steps:
             left = {path: target for path, target in step.moves.items() if path.startswith(folder + "/")}
-            if not left or self._repository.run("ls-tree", step.commit, "--", f":(literal){folder}"):
+            if not left:
+                continue
+            staying = self._repository.run("ls-tree", "-rz", step.commit, "--", f":(literal){folder}").count(b"\0")
+            leaving = [target for target in left.values() if target and not target.startswith(folder + "/")]
+            if move and 0 < staying < len(leaving):
+                return Move(step.commit, None, is_scattered=True)
+            if staying:
                 continue
             homes: Counter[str] = Counter()
             for path, target in left.items():

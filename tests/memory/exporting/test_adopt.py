@@ -274,6 +274,11 @@ def test_a_file_that_cannot_be_read_adopts_nothing(home, agents, raw):
     assert (home.cores(), home.links()) == ([], [])
 
 
+def test_runs_of_markup_are_read():
+    for whole in ("@a" * 5000 + " b", "a <!-- " * 5000):
+        assert [rule.text for rule in rules.read(whole)] == [whole.strip()] == [rules.prose(whole)]
+
+
 def test_diff_shows_the_adopted_file(home, agents):
     core = home.adopt(agents).cores[4]
     entry = home.add("Push the tag to origin.")

@@ -95,7 +95,7 @@ def test_a_constants_new_value_is_drafted_in_a_sleep(home, root):
 
 
 def test_what_is_gone_is_retired_or_asked_about(home, root, cli):
-    void = ["Call `total_due()` for sums.", "Run `make dist` to release.", "Test with `npm run test:unit`."]
+    void = ["Sums are in invoice.py.", "Run `make dist` to release.", "Test with `npm run test:unit`."]
     for content in void:
         home.remember(content)
     partly = home.remember("Run `make lint` after changing src/billing/invoice.py.")
@@ -191,12 +191,16 @@ def test_a_whole_path_is_mended_though_the_new_one_ends_in_it(home, root):
 
 
 def test_nothing_is_retired_that_may_hold_in_part(home, root):
-    for content in ("Money code is in `src/billing/`.", "Sums are in `some/where`, by `total_due()`."):
+    for content in (
+        "Money code is in `src/billing/`.",
+        "Sums are in invoice.py, for `other`.",
+        "Name like `total_due`.",
+    ):
         home.remember(content)
     commit(
         root, {"src/billing/invoice.py": None, "src/billing/tax.py": None, "src/tax.py": FILES["src/billing/tax.py"]}
     )
-    assert (len(home.verify().doubts), pending(home)) == (2, [])
+    assert (len(home.verify().doubts), pending(home)) == (3, [])
 
 
 def test_a_partial_clone_is_verified_without_fetching(home, root, tmp_path, monkeypatch):
@@ -214,3 +218,12 @@ def test_a_partial_clone_is_verified_without_fetching(home, root, tmp_path, monk
     home.verify()
     assert pending(home) == [("supersede", "Limits are in src/bounds.py.")]
     assert git(clone, "count-objects", "-v") == objects
+
+
+def test_a_folder_is_not_followed_to_a_place_that_most_of_it_has_left(home, root):
+    commit(root, {"src/billing/rates.py": "RATES = []\n"})
+    home.remember("Money code is in `src/billing/`.")
+    move(root, "src/billing", "lib/money")
+    git(root, "mv", "lib/money/tax.py", "lib/money/invoice.py", "src")
+    commit(root)
+    assert (len(home.verify().doubts), pending(home)) == (1, [])
