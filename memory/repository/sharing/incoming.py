@@ -255,7 +255,7 @@ def _submit(ledger: Ledger, questions: list[_Question]) -> list[Operation]:
 def _flag_conflicts(ledger: Ledger, state: State, line: Line, asking: Mapping[SharedFile, _Question]) -> None:
     """Whatever stands on one line says different things of one fact."""
     questions = [asking[file] for file in line.news if file in asking and file.kind == "core"]
-    leaving = set()
+    leaving: set[str] = set()
     for file in line.news:
         leaving.update(asking[file].proposal.target_ids if file in asking else ())
     standing = [state.stated_by(file) or state.twin(file) for file in line.files]
