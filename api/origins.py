@@ -23,7 +23,7 @@ class Origin:
     author: str | None = None
     """Of a teammate's commit. Git takes anyone's word for it."""
     summary: str = ""
-    """The four above in sentences, or empty."""
+    """The same in sentences, or empty."""
 
 
 def _noted(entry: Entry) -> str:

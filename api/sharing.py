@@ -62,6 +62,14 @@ def _may_accept(workspace: "Workspace", root: Path) -> bool:
     return workspace.settings.accept_shared and not is_theirs
 
 
+def _exchange_news(workspace: "Workspace", writer: Writer, surviving: set[str] | None = None) -> ShareReport:
+    accept = _may_accept(workspace, writer.folder.root)
+    if not accept:
+        # What also came in an adopted file is reviewed as that file's edit.
+        workspace.files.refresh()
+    return run.exchange(writer, news=True, accept=accept, surviving=surviving)
+
+
 def _surviving(scope: str, places: Places, folder: Folder, names: set[str]) -> tuple[set[str] | None, list[str]]:
     """The files that git or another checkout has, if that can be known, and what there is to say of git."""
     repository = Repository(folder.root)
@@ -106,9 +114,8 @@ def share(workspace: "Workspace", stop: bool) -> ShareReport:
         writer = _begin(workspace, scope, root, places, active=True)
         names = {file.name for file in records.of_scope(ledger, scope)}
         surviving, said = _surviving(scope, places, folder, names)
-        accept = _may_accept(workspace, root)
-        report = run.exchange(writer, news=True, accept=accept, surviving=surviving)
-    if workspace.settings.accept_shared and not accept:
+        report = _exchange_news(workspace, writer, surviving)
+    if workspace.settings.accept_shared and not _may_accept(workspace, root):
         said.append(f"The setting accept_shared is ignored, as {FILE_NAME} lies inside this checkout.")
     workspace.files.refresh_and_warn()
     return replace(report, notices=(*said, *_missing(workspace, scope, folder), *notices(workspace)))
@@ -127,8 +134,10 @@ def _keep_current(workspace: "Workspace", scope: str, places: Places, news: bool
         writer = _begin(workspace, scope, root, places, active=places.active)
         if not places.active:
             return []
-        report = run.exchange(writer, news=news, accept=news and _may_accept(workspace, root))
-    return list(report.refused) if news else []
+        if news:
+            return list(_exchange_news(workspace, writer).refused)
+        run.exchange(writer, news=False, accept=False)
+    return []
 
 
 def keep_current(workspace: "Workspace", *, news: bool = False) -> None:

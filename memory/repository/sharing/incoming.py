@@ -9,7 +9,7 @@ from ....base.errors import InvalidInput, Unsafe
 from ....base.text.diffs import word_diff
 from ....base.times import now
 from ...records import Core, Operation, Proposal, cores, drafts
-from ...review import verdicts
+from ...review import effects, verdicts
 from ...store import ids
 from ...store.admission import admit, admit_optional
 from ...store.ledger import Ledger
@@ -101,7 +101,8 @@ def note_verdicts(ledger: Ledger, scope: str) -> None:
 
 
 def _bind(ledger: Ledger, file: SharedFile, core: Core) -> None:
-    records.change(ledger, file, state="taken", core_id=core.id, core_words=file.words, operation_id=None)
+    words = statements.words_of(core)
+    records.change(ledger, file, state="taken", core_id=core.id, core_words=words, operation_id=None)
 
 
 def _recognise_outdated(ledger: Ledger, state: State, line: Line) -> None:
@@ -160,6 +161,8 @@ def _warnings(line: Line, file: SharedFile) -> tuple[str, ...]:
 
 def _stating(line: Line, file: SharedFile, statement: Statement, targets: list[Core]) -> Proposal:
     dates = {"observed_at": statement.observed_at, "ends_at": statement.ends_at}
+    extra: dict[str, object] = {"verbatim": statement.verbatim, effects.APART: statement.apart}
+    extra |= {name: time.timestamp() for name, time in dates.items() if time}
     changes = word_diff(" ".join(core.content for core in targets), statement.content) if targets else ()
     return Proposal(
         kind="merge" if len(targets) > 1 else "supersede" if targets else "new_core",
@@ -173,7 +176,7 @@ def _stating(line: Line, file: SharedFile, statement: Statement, targets: list[C
         rationale=f"It was shared in {shown(file.name)}." + _glob_change(targets, statement.paths),
         warnings=_warnings(line, file),
         worded_by="own words",
-        extra={"verbatim": statement.verbatim} | {name: time.timestamp() for name, time in dates.items() if time},
+        extra=extra,
     )
 
 
@@ -270,7 +273,23 @@ def waiting(ledger: Ledger, scope: str) -> list[Operation]:
     return [operation for operation in drafts.pending(ledger) if operation.scope == scope and SOURCE in operation.extra]
 
 
-def queue(ledger: Ledger, scope: str, state: State, files: Mapping[str, bytes], *, news: bool) -> list[Operation]:
+def _change(proposal: Proposal) -> tuple[object, ...]:
+    return proposal.scope, proposal.kind, proposal.content, proposal.paths, frozenset(proposal.target_ids)
+
+
+def _not_asked_by_a_file(ledger: Ledger, questions: list[_Question]) -> list[_Question]:
+    """One pull may bring a change twice: in its shared file, and in an adopted one. It is reviewed once."""
+    asked = set(map(_change, records.pending_hand_edits(ledger)))
+    return [
+        question
+        for question in questions
+        if PURGE_REQUEST in question.proposal.extra or _change(question.proposal) not in asked
+    ]
+
+
+def queue(
+    ledger: Ledger, scope: str, state: State, files: Mapping[str, bytes], *, news: bool, accept: bool
+) -> list[Operation]:
     """Make the queue mirror the files, and give what is new in it. Without `news`, only what was in it is redone."""
     lines = state.lines()
     questions = []
@@ -278,6 +297,8 @@ def queue(ledger: Ledger, scope: str, state: State, files: Mapping[str, bytes], 
         asked = [file for file in line.news if news or file.state == "asked"]
         questions += _questions(state, line, asked[:_MOST_AT_ONCE], files)
     questions = _without_repeats(questions)
+    if not accept:
+        questions = _not_asked_by_a_file(ledger, questions)
     wanted = {question.key: question for question in questions}
     undecided = {file.id for file in state.files if file.state != "taken" or not file.operation_id}
     for operation in waiting(ledger, scope):

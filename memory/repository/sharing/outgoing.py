@@ -33,7 +33,8 @@ class Writer:
         file = records.add(self.ledger, self.scope, name, statement, raw)
         records.change(self.ledger, file, mine=True, state="taken")
         if core:
-            records.change(self.ledger, file, core_id=core.id, core_words=file.words, operation_id=core.operation_id)
+            words = statements.words_of(core)
+            records.change(self.ledger, file, core_id=core.id, core_words=words, operation_id=core.operation_id)
         self.folder.write(name, raw)
         self.written.append(name)
 
@@ -60,7 +61,7 @@ class Writer:
         named = set[str]().union(*(file.replaces for file in files if file not in lost))
         records.drop(self.ledger, [file for file in lost if file.name not in named])
 
-    def _state_core(self, core: Core, replaced: Iterable[SharedFile]) -> bool:
+    def _state_core(self, core: Core, replaced: Iterable[SharedFile], *, apart: bool) -> bool:
         statement = Statement(
             kind="core",
             replaces=_names(replaced),
@@ -68,6 +69,7 @@ class Writer:
             topic=core.topic,
             paths=core.paths,
             verbatim=core.verbatim,
+            apart=apart,
             observed_at=core.observed_at,
             approved_at=now(),
             ends_at=core.ends_at,
@@ -103,9 +105,13 @@ class Writer:
             if core.id in changes.stated and core.id not in changes.succeeded:
                 continue
             replaced = changes.replaced_by(core)
-            if self._state_core(core, replaced):
+            if self._state_core(core, replaced, apart=state.has_namesake(core)):
                 changes.unaccounted.difference_update(replaced)
-        self._retire(state, [file for file in state.taken if file in changes.unaccounted])
+        # A teammate's retirement may have got here first, through an adopted file.
+        retirements = [file for file in state.present if file.kind == "retirement" and file.is_undecided]
+        retired = state.history.outdated_by(retirements)
+        gone = [file for file in state.taken if file in changes.unaccounted]
+        self._retire(state, [file for file in gone if state.history.node(file) not in retired])
 
 
 def _names(files: Iterable[SharedFile]) -> tuple[str, ...]:

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from ...records import Core, conflicts, cores
+from ...records import Core, Operation, conflicts, cores, drafts
+from ...records.entries import OPEN
 from ...store import ids, tables
 from ...store.ledger import AMONG, Ledger
 from ...store.rows import load
@@ -133,6 +134,10 @@ def verdicts(ledger: Ledger, scope: str) -> dict[str, list[Verdict]]:
     for file_id, *verdict in rows:
         found[file_id].append(Verdict(*verdict))
     return dict(found)
+
+
+def pending_hand_edits(ledger: Ledger) -> list[Operation]:
+    return drafts.operations(ledger, f"{OPEN} AND status = 'pending' AND source = 'file'")
 
 
 def take_dates(ledger: Ledger, operation_id: str) -> None:

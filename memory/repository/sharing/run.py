@@ -91,7 +91,7 @@ def exchange(writer: Writer, *, news: bool, accept: bool, surviving: Collection[
             incoming.note_verdicts(ledger, scope)
             incoming.recognise(ledger, State(ledger, scope, present), files)
             writer.write_changes(State(ledger, scope, present))
-            asked = incoming.queue(ledger, scope, State(ledger, scope, present), files, news=news)
+            asked = incoming.queue(ledger, scope, State(ledger, scope, present), files, news=news, accept=accept)
             if news or asked:
                 _hold(ledger, scope, _off_default(folder))
             return asked

@@ -9,7 +9,7 @@ from ...store.ledger import Ledger
 from . import records
 from .history import History
 from .records import SharedFile
-from .statements import words_of
+from .statements import under_topic, words_of
 
 
 class State:
@@ -26,6 +26,7 @@ class State:
         self.saying: dict[str, list[Core]] = defaultdict(list)
         for core in self.cores.values():
             self.saying[self.words[core.id]].append(core)
+            self.saying[under_topic(self.words[core.id], core.topic)].append(core)
 
     def is_live(self, file: SharedFile) -> bool:
         return self.history.node(file) not in self._outdated
@@ -39,6 +40,9 @@ class State:
     def twin(self, file: SharedFile) -> Core | None:
         """A current core in the file's very words."""
         return next((core for core in self.saying.get(file.words, ()) if core.status == "current"), None)
+
+    def has_namesake(self, core: Core) -> bool:
+        return any(other.status == "current" and other.id != core.id for other in self.saying[self.words[core.id]])
 
     def lines(self) -> list["Line"]:
         """Without the many that are one decided file."""

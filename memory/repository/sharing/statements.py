@@ -43,6 +43,10 @@ def words_of(core: Core) -> str:
     return words_digest(core.content, core.paths, core.ends_at)
 
 
+def under_topic(words: str, topic: str | None) -> str:
+    return digest(json.dumps([words, topic]).encode())
+
+
 @dataclass(frozen=True, kw_only=True)
 class Statement:
     kind: Kind
@@ -51,13 +55,18 @@ class Statement:
     topic: str | None = None
     paths: str | None = None
     verbatim: bool = False
+    apart: bool = False
+    """Another core has the same words, as "Force push" may stand under "Never" and under "Allowed"."""
     observed_at: datetime | None = None
     approved_at: datetime | None = None
     ends_at: datetime | None = None
 
     @property
     def words(self) -> str:
-        return words_digest(self.content, self.paths, self.ends_at) if self.kind == "core" else ""
+        if self.kind != "core":
+            return ""
+        words = words_digest(self.content, self.paths, self.ends_at)
+        return under_topic(words, self.topic) if self.apart else words
 
     @property
     def dated(self) -> datetime:
@@ -83,6 +92,7 @@ def render(statement: Statement) -> bytes:
         "topic": statement.topic,
         "paths": statement.paths,
         "verbatim": statement.verbatim,
+        "apart": statement.apart,
         "observed": _spelt(statement.observed_at),
         "approved": _spelt(statement.approved_at),
         "until": _spelt(statement.ends_at, "seconds"),
@@ -174,6 +184,7 @@ def parse(name: str, raw: bytes) -> Statement:
         topic=_text(fields, "topic"),
         paths=_text(fields, "paths"),
         verbatim=_text(fields, "verbatim") == "true",
+        apart=_text(fields, "apart") == "true",
         observed_at=_past(fields, "observed"),
         approved_at=_past(fields, "approved"),
         ends_at=_time(fields, "until"),

@@ -45,14 +45,14 @@ def test_an_entry_records_its_branch_and_commit(root, home):
     assert home.add("I like tea.", scope="user").branch is None
 
 
-def test_it_is_passed_over_with_a_warning_and_can_be_approved_by_id(home, held):
+def test_it_is_passed_over_with_a_warning_and_can_be_approved_by_id(home, held, cli):
     assert held.branch == "longer" and "longer has not reached" in held.warnings[-1]
     verdicts = home.approve("all")
     assert verdicts.decided == () and verdicts.unmerged == (held,)
     assert home.approve(held.draft_id).decided == ()
     home.approve(held.id)
     assert known(home) == [NEW]
-    assert "noted on longer" in home.why(home.cores()[0].id).summary
+    assert "noted on longer" in cli("why", home.cores()[0].id).out
 
 
 def test_the_command_says_what_waits_and_takes_it_early(cli, held):

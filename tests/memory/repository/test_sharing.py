@@ -173,6 +173,34 @@ def test_the_same_words_need_no_review_and_an_old_copy_does_not_come_back(team):
     assert ann.knows() == bob.knows() == carl.knows() == [NEW, "Use pnpm."]
 
 
+RULES = f"## Cache\n- {OLD}\n- Warm it first.\n\n## Never\n- Force push\n\n## On your own branch\n- Force push\n"
+
+
+@pytest.mark.parametrize("accept_shared", [False, True])
+def test_a_change_that_also_comes_in_an_adopted_file_is_reviewed_once(team, accept_shared):
+    ann, bob = team.join(), team.join(accept_shared=accept_shared)
+    commit(ann.root, {"AGENTS.md": RULES})
+    for member in (ann, bob):
+        member.exchange()
+        member.home.adopt(member.root / "AGENTS.md")
+        member.send()
+    ann.home.correct(ann.core(OLD).id, NEW)
+    ann.home.retire(ann.core("Warm").id)
+    ann.home.remember("Use pnpm.")
+    ann.exchange()
+    bob.receive()
+    assert len(bob.pending()) == (0 if accept_shared else 3)
+    bob.accept()
+    assert (bob.knows(), bob.pending(), git(bob.root, "status", "--porcelain")) == (ann.knows(), [], "")
+    assert len(bob.files()) == 7
+    carl = team.join()
+    carl.accept()
+    assert sorted(core.topic for core in carl.home.cores() if core.content == "Force push") == [
+        "Never",
+        "On your own branch",
+    ]
+
+
 def test_a_file_that_was_edited_in_a_pull_request_is_a_change(pair):
     ann, bob = pair
     ((name, text),) = ann.files().items()

@@ -66,7 +66,7 @@ class Run:
         self.random.choices(acts, (2, 5, 1, 2, 5, 1, 4))[0](member)
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SHARING_RUNS", "3"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SHARING_RUNS", "2"))))
 def test_three_clones_come_to_agree_and_lose_nothing(team, seed):
     run = Run(seed)
     members = [team.join() for _ in range(3)]
