@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from ...base.errors import InvalidInput
 from ...base.times import AmbiguousDate, DateOrder, parse_time
@@ -122,7 +123,7 @@ def row_of(given: object, order: DateOrder | None) -> Row:
         raise given
     if not isinstance(given, str | dict):
         raise InvalidInput("It is neither an object nor a text.")
-    whole = given if isinstance(given, dict) else {"content": given}
+    whole: dict[Any, Any] = given if isinstance(given, dict) else {"content": given}
     fields = {plain_name(name): value for name, value in whole.items() if isinstance(name, str)}
     content, verbatim = _pick(fields, "content"), _flag(fields.get("verbatim"))
     if fields and not fields.keys() & NAMES["content"].split():
