@@ -15,6 +15,8 @@ _RELATED = 0.22
 # The more records there are, the more alike one is by chance.
 _RELATED_AMONG_MANY = 0.28
 _FEW, _MANY = 30, 300
+# A query of fewer words than this is held to that bar too.
+_WORDS_OF_A_PHRASE = 3
 # A question is no nonsense, and is seldom put in its answer's words.
 _ANSWERS = 0.14
 _QUESTION = re.compile(r"(?i)^(?:how|what|when|where|which|who|why)\b|\?$")
@@ -36,6 +38,8 @@ def _fused(likeness: float, terms: float) -> float:
 def _least_likeness(ledger: Ledger, query: str, best: float) -> float:
     records = ledger.value("SELECT count(*) FROM (SELECT 1 FROM documents LIMIT ?)", _MANY)
     crowding = math.log(max(records, _FEW) / _FEW) / math.log(_MANY / _FEW)
+    if len(query.split()) < _WORDS_OF_A_PHRASE:
+        crowding = 1.0
     related = _RELATED + crowding * (_RELATED_AMONG_MANY - _RELATED)
     if best < (_ANSWERS if _QUESTION.search(query.strip()) else related):
         return math.inf
