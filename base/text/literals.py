@@ -41,15 +41,28 @@ def absent(wanted: str, text: str) -> list[str]:
     return sorted(literal for literal in literals(wanted) if not holds(text, literal))
 
 
+def _is_edited_span(code: str, sources: str) -> bool:
+    """One of the sources' code spans, with some of its arguments exchanged for others from the sources."""
+    parts = code.split()
+    has_a_model = any(len(set(parts) & set(known.split())) > len(parts) / 2 for known in _CODE_SPAN.findall(sources))
+    return has_a_model and all(holds(sources, part) for part in parts)
+
+
 def unfounded(text: str, sources: str) -> list[str]:
     """The literals, units and quotations of a text that its sources lack."""
+    invented = [literal for literal in absent(text, sources) if not _is_edited_span(literal, sources)]
     known_units = {*_UNIT.findall(sources), *sources.replace(",", " ").replace(".", " ").split()}
     units = [unit for unit in _UNIT.findall(text) if unit not in known_units]
     quotations = [quotation for quotation in _QUOTATION.findall(text) if quotation not in sources]
-    return absent(text, sources) + units + quotations
+    return invented + units + quotations
 
 
 def without_stray_backticks(text: str, sources: str) -> str:
     """A model likes to mark as code what its source did not."""
     known = _CODE_SPAN.findall(sources)
-    return _CODE_SPAN.sub(lambda span: span[0] if any(span[1] in code for code in known) else span[1], text)
+
+    def marked(span: re.Match[str]) -> str:
+        is_code = any(span[1] in code for code in known) or _is_edited_span(span[1], sources)
+        return span[0] if is_code or not holds(sources, span[1]) else span[1]
+
+    return _CODE_SPAN.sub(marked, text)

@@ -36,12 +36,14 @@ def _follows(night: Night, claim: Claim, statement: str) -> None:
 
 
 def _holds_the_note(night: Night, claim: Claim, statement: str) -> None:
+    lost = absent(max(sentences(claim.quote), key=lambda part: overlap(part, statement)), statement)
     if night.asker.opinion is None:
-        check.keeps_literals(statement, max(sentences(claim.quote), key=lambda part: overlap(part, statement)))
-        return
-    found = relate.relation(night, claim.quote, statement, [claim.entry.id])
-    if found.chances["same"] * found.share("same") < _HOLDS_THE_NOTE:
-        lost = absent(claim.quote, statement)
+        is_whole = not lost
+    else:
+        found = relate.relation(night, claim.quote, statement, [claim.entry.id])
+        is_whole = found.chances["same"] * found.share("same") >= _HOLDS_THE_NOTE
+    if not is_whole:
+        lost = lost or absent(claim.quote, statement)
         raise check.Dropped(lost) if lost else BadReply("It leaves out part of the note.")
 
 

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from ...base.errors import BadReply
 from ...base.text.diffs import phrases_only_in
 from ...base.text.literals import absent, holds
-from ...base.text.terms import content_terms, equivalent, share
+from ...base.text.sentences import clauses
+from ...base.text.terms import content_terms, equivalent, numbers, overlap
 from ...memory.review import rewording
 from ..ask.panel import Finding
 from ..night import Night
@@ -16,9 +17,9 @@ from .facts import BY_MODEL, Claim, Fact, Worded
 # The judge's share for "gives the whole fact anew", from which the note's own statement is tried first.
 _WHOLE = 0.6
 _SURELY_PARTIAL = 0.8
-_HOLDS_THE_NOTE = 0.4
-# A wording that keeps less of the old one's words is shown to the judge, which may find a part missing.
-_KEEPS_MOST = 0.6
+_STILL_OUTDATED = 0.7
+# A wording that loses so many terms is shown to the judge, which may find a part missing.
+_MAY_BE_A_PART = 3
 
 
 def _quoted(claim: Claim, fact: Fact) -> list[str]:
@@ -45,30 +46,40 @@ def _written(night: Night, claim: Claim, fact: Fact, passes: Callable[[str], Non
         return attempt(claim.text, absent(claim.text, fact.text)[:2])
 
 
-def _holds_the_note(night: Night, claim: Claim, fact: Fact, text: str) -> None:
-    """This is what ties a new value to its own subject."""
-    if relate.relation(night, claim.quote, text, _quoted(claim, fact)).chances["same"] < _HOLDS_THE_NOTE:
-        raise BadReply("It does not say what the note says.")
-
-
 def _unexplained(claim: Claim, old: str, text: str) -> list[str]:
     """The old literals that are lost, if there are more than the note names or has new ones for."""
-    lost = [literal for literal in absent(old, text) if not holds(claim.quote, literal)]
-    return lost if len(lost) > max(1, len(absent(text, old))) else []
+    lost = absent(old, text)
+    unnamed = [literal for literal in lost if not holds(claim.quote, literal)]
+    new = len(absent(text, old))
+    allowed = max(1, new) if unnamed == lost else max(0, new - len(lost) + len(unnamed))
+    if len(unnamed) <= allowed:
+        return []
+
+    def nearness(literal: str) -> float:
+        return max((overlap(clause, claim.quote) for clause in clauses(old) if holds(clause, literal)), default=0)
+
+    # Those in the clauses that are most like the note are probably the ones that it changes.
+    return sorted(unnamed, key=nearness)[: len(unnamed) - allowed]
 
 
 def _changes_soundly(night: Night, claim: Claim, fact: Fact, text: str) -> None:
-    old = fact.text
+    old, quoted = fact.text, _quoted(claim, fact)
     if equivalent(text, old):
         raise BadReply("It changes nothing.")
     new = absent(claim.text, old)
     if new and not any(holds(text, literal) for literal in new):
         raise check.Dropped(new)
-    _holds_the_note(night, claim, fact, text)
-    if share(content_terms(old), content_terms(text)) < _KEEPS_MOST or len(absent(old, text)) > 1:
-        found = relate.relation(night, text, old, _quoted(claim, fact))
-        if found.share("amends") >= _SURELY_PARTIAL:
-            raise check.Dropped(absent(old, f"{text} {claim.quote}") or phrases_only_in(old, text))
+    gone = content_terms(old) - content_terms(text)
+    if not gone and numbers(old) and numbers(old) < numbers(text):
+        raise BadReply("It keeps the old value beside the new.")
+    unnamed = gone - content_terms(claim.quote)
+    # Where the note names what goes, the new value is in its place. Else the judge must find it so.
+    if (unnamed or not gone) and relate.relation(night, claim.quote, text, quoted).chances[
+        "changed"
+    ] >= _STILL_OUTDATED:
+        raise BadReply("It does not say what the note says.")
+    if len(unnamed) >= _MAY_BE_A_PART and relate.relation(night, text, old, quoted).share("amends") >= _SURELY_PARTIAL:
+        raise check.Dropped(absent(old, f"{text} {claim.quote}") or phrases_only_in(old, text))
 
 
 def changed(night: Night, claim: Claim, fact: Fact, finding: Finding) -> Worded:

@@ -64,6 +64,8 @@ def test_each_literal_counts_once():
         ("See PAY-12.", "See PAY-123.", ["PAY-12"]),
         ("Set MAX_Size.", "Set MAX_SIZE.", ["MAX_Size"]),
         ("It prints 'done'.", 'It prints "done".', ["'done'"]),
+        ("Run `make -j8 all`.", "Run `make -j4 all`. Use -j8.", []),
+        ("Run `make -j8 clean`.", "Run `make -j4 all`. Use -j8.", ["make -j8 clean"]),
         ("PRs need 2 reviews in CI.", "a PR needs two reviews in ci", []),
     ],
 )

@@ -70,7 +70,7 @@ def test_doubt_keeps_both(home, script, amending):
     amending()
     script.chat.replies = [NOTE, NOTE]
     (operation,) = slept(home, NOTE)
-    assert (operation.kind, operation.content) == ("new_core", NOTE) and "drops 03:00, 14" in operation.warnings[0]
+    assert (operation.kind, operation.content) == ("new_core", NOTE) and "drops 14" in operation.warnings[0]
     home.approve("all")
     assert len(home.cores()) == 2 and len(home.conflicts()) == 1
 

@@ -29,7 +29,7 @@ def test_a_story_becomes_its_lesson_and_what_it_drops_is_listed(home, script):
     [
         ("Lint runs before tests on port 7311.", "invents 7311"),
         ("lint first " * 80, "repeats itself"),
-        ("Lint runs before tests unless SKIP_LINT is set.", "drops 3, 8080"),
+        ("Lint runs before tests unless SKIP_LINT is set.", "drops 8080"),
         ("Lint runs before tests on port 8080 unless skip_lint is set.", "skip_lint"),
         (f"Note: {FACT}", "prompt"),
         ("代码检查在测试之前运行 8080 SKIP_LINT", "language"),
@@ -51,7 +51,7 @@ def test_the_second_try_is_told_what_to_keep(home, script):
     script.chat.replies = ["Lint runs before tests unless SKIP_LINT is set."]
     script.writes(NOTE, FACT)
     assert contents(slept(home, NOTE)) == [FACT]
-    assert "Keep: 3, 8080" in script.chat.prompts[1][-1][1]
+    assert "Keep: 8080" in script.chat.prompts[1][-1][1]
 
 
 @pytest.mark.parametrize("wrapper", ["{}", "Sure!\n```json\n{}\n```", '<think>{{"fact": "no"}}</think>{}'])
