@@ -16,7 +16,7 @@ from .facts import BY_MODEL, Claim, Fact, Node, Value, failing_alone
 from .graph import TopicGraph, named_core
 from .judge import Comparison
 
-_ADDS = 0.6
+_ADDS = 0.5
 _CANNOT_STAND_ALONE = 0.6
 
 

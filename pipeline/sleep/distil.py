@@ -12,27 +12,17 @@ from ..night import Night
 from . import check, relate
 from .facts import BY_MODEL, Claim, Worded
 
-_CLEAN = 0.6
+_MESSY = 0.35
 # A note this long is worth a look even if it reads as one statement.
 _LONGEST_CLEAN = 260
-_FOLLOWS, _CONTRADICTS = 0.5, 0.5
+_AN_EVENT_FROM = 0.5
 _HOLDS_THE_NOTE = 0.35
 _ALIKE = 0.7
 # A sentence with less of its words in the statements has been left out.
 _COVERED = 0.4
-_SURELY_A_FACT = 0.85
+_RELATED = 0.25
+_SURELY_A_FACT = 0.9
 AN_EVENT = "This tells of something that has already happened."
-
-
-def _follows(night: Night, claim: Claim, statement: str) -> None:
-    """An entailment model seldom grants that a story implies its lesson, so the judge may vouch for that."""
-    quoted = [claim.entry.id]
-    entailed, contradicted = check.entailment(night.asker, claim.quote, statement, quoted)
-    if entailed >= _FOLLOWS:
-        return
-    vouched = contradicted < _CONTRADICTS and relate.relation(night, claim.quote, statement, quoted).answer == "same"
-    if not vouched:
-        raise BadReply("It does not follow from the note.")
 
 
 def _holds_the_note(night: Night, claim: Claim, statement: str) -> None:
@@ -47,15 +37,17 @@ def _holds_the_note(night: Night, claim: Claim, statement: str) -> None:
         raise check.Dropped(lost) if lost else BadReply("It leaves out part of the note.")
 
 
-def _left_out(night: Night, claim: Claim, statements: Sequence[str]) -> list[str]:
-    """The sentences that are facts by themselves, and that no statement covers."""
-    said = " ".join(statements)
+def _left_out(night: Night, claim: Claim, statements: Sequence[str]) -> list[Claim]:
+    """The sentences that are facts by themselves, and about something else than any statement."""
+    said = content_terms(" ".join(statements))
     found = []
     for sentence in map(str.strip, sentences(claim.quote)):
-        if share(content_terms(sentence), content_terms(said)) < _COVERED and absent(sentence, said):
-            reading = relate.kind(night, sentence, [claim.entry.id])
-            if reading.chances["lasting"] * reading.share("clean") >= _SURELY_A_FACT:
-                found.append(sentence)
+        if sentence == claim.quote or share(content_terms(sentence), said) >= _COVERED:
+            continue
+        if all(relate.likeness(night, sentence, statement) < _RELATED for statement in statements):
+            part = replace(claim, quote=sentence, reading=relate.kind(night, sentence, [claim.entry.id]))
+            if part.lasting * (part.is_a("clean") + part.is_a("messy")) >= _SURELY_A_FACT:
+                found.append(part)
     return found
 
 
@@ -67,7 +59,7 @@ def _attempt(night: Night, claim: Claim, fault: BadReply | None) -> list[str]:
     for statement in written:
         check.invents_nothing(statement, note)
         if all(overlap(statement, other) < _ALIKE or literals(statement) != literals(other) for other in statements):
-            _follows(night, claim, statement)
+            check.follows(night.asker, statement, note, [claim.entry.id])
             statements.append(statement)
     if len(statements) == 1:
         _holds_the_note(night, claim, statements[0])
@@ -79,8 +71,10 @@ def _written(night: Night, claim: Claim) -> list[Worded]:
         statements = _attempt(night, claim, None)
     except BadReply as fault:
         statements = _attempt(night, claim, fault)
-    rest = _left_out(night, claim, statements) if len(statements) > 1 else []
-    return [*(Worded(text, BY_MODEL) for text in statements), *map(Worded, rest)]
+    found = [Worded(text, BY_MODEL) for text in statements]
+    for part in _left_out(night, claim, statements):
+        found += _wordings(night, part)
+    return found
 
 
 def _part_stating(note: str, statement: str, statements: Sequence[str]) -> str:
@@ -104,15 +98,16 @@ def dated(night: Night, claim: Claim, worded: Worded) -> Worded:
     resolved = dates.resolve(worded.text, claim.entry.observed_at.date())
     if resolved == worded.text:
         return worded
-    is_event = claim.ends_at or check.entailment(night.asker, worded.text, AN_EVENT, [claim.entry.id])[0] >= _FOLLOWS
+    is_event = (
+        claim.ends_at or check.entailment(night.asker, worded.text, AN_EVENT, [claim.entry.id])[0] >= _AN_EVENT_FROM
+    )
     return replace(worded, text=resolved) if is_event else worded
 
 
 def _wordings(night: Night, claim: Claim) -> list[Worded]:
-    is_clean = claim.is_a("clean") >= _CLEAN and len(claim.quote) <= _LONGEST_CLEAN
-    # A fragment or a retraction means something only beside the fact that it is about.
-    cannot_stand_alone = claim.is_a("fragment") + claim.is_a("retraction") >= _CLEAN
-    if is_clean or cannot_stand_alone or "```" in claim.quote or not night.uses("wording"):
+    # A fragment or a retraction means something only beside the fact that it is about, so it is not distilled either.
+    is_messy = claim.is_a("messy") >= _MESSY or (len(claim.quote) > _LONGEST_CLEAN and not claim.is_vague)
+    if not is_messy or "```" in claim.quote or not night.uses("wording"):
         return [Worded(claim.quote)]
     try:
         return _written(night, claim)

@@ -172,6 +172,7 @@ def build(night: Night, batch: Batch, claims: Sequence[Claim], waiting: Sequence
     graph = nx.empty_graph(len(nodes))
     for a, b in sorted({(min(pair), max(pair)) for pair in pairs if pair[0] != pair[1]}):
         weight = float(vectors[a] @ vectors[b]) + (_bonus(nodes[a], nodes[b]) if night.uses("graph") else 0)
-        if weight >= _LEAST_EDGE:
+        # A vague note may share nothing with the fact that it is about.
+        if weight >= _LEAST_EDGE or (a < len(claims) and claims[a].is_vague):
             graph.add_edge(a, b, weight=weight)
     return TopicGraph(nodes, vectors, graph)

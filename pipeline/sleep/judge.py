@@ -10,7 +10,7 @@ from . import relate
 from .facts import Claim, Fact
 from .graph import TopicGraph
 
-_LEAST_EDGE, _LEAST_EDGE_IF_VAGUE = 0.33, 0.2
+_LEAST_EDGE = 0.33
 _MOST_ASKED, _MOST_ASKED_IF_VAGUE = 3, 5
 # Past the first, a fact is asked about only if its edge is nearly the strongest, or nothing fits yet.
 _NEARLY, _HALF = 0.85, 0.65
@@ -63,7 +63,7 @@ def _candidates(graph: TopicGraph, claim: Claim, fact_of: Mapping[int, Fact]) ->
     seen = set()
     for node, weight in graph.neighbours(claim):
         fact = fact_of.get(id(node))
-        if fact and fact not in seen and weight >= (_LEAST_EDGE_IF_VAGUE if claim.is_vague else _LEAST_EDGE):
+        if fact and fact not in seen and (weight >= _LEAST_EDGE or claim.is_vague):
             seen.add(fact)
             if fact.values and _is_comparable(claim, fact):
                 yield fact, weight
@@ -91,8 +91,8 @@ def comparisons(night: Night, graph: TopicGraph, claim: Claim, fact_of: Mapping[
     for fact, weight in _candidates(graph, claim, fact_of):
         strongest = max(strongest, weight)
         fits = any(1 - each.chance("different") >= _FITS for each in made)
-        reach = _NEARLY if fits else 0 if claim.is_vague else _HALF
-        if weight < reach * strongest or len(made) == (_MOST_ASKED_IF_VAGUE if claim.is_vague else _MOST_ASKED):
+        is_far = weight < (_NEARLY if fits else _HALF) * strongest and (fits or not claim.is_vague)
+        if is_far or len(made) == (_MOST_ASKED_IF_VAGUE if claim.is_vague else _MOST_ASKED):
             break
         made.append(compare(night, claim, fact))
     if made and all(each.relation == "different" for each in made):

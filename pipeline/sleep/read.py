@@ -15,15 +15,18 @@ from .facts import Claim, failing_alone
 _CHARACTERS_PER_TOKEN = 3
 _READ_AT_ONCE = 8
 _READING_SHARE = 0.6
-_TEMPORARY = 0.5
+_TEMPORARY, _TEMPORARY_IF_DATED = 0.6, 0.3
 _DAYS_IF_UNSAID = 14
 
 
-def _with_its_end(claim: Claim) -> Claim:
+def _end_of(claim: Claim) -> datetime | None:
+    """A rule that is wrongly given an end is lost by it, so one that names no day needs a surer judge."""
     written = claim.entry.observed_at
     named = dates.last_day(claim.quote, written.date())
+    if claim.is_a("temporary") < (_TEMPORARY_IF_DATED if named else _TEMPORARY):
+        return None
     last = named or written.date() + timedelta(days=_DAYS_IF_UNSAID)
-    return replace(claim, ends_at=datetime.combine(last + timedelta(days=1), time(), written.tzinfo))
+    return datetime.combine(last + timedelta(days=1), time(), written.tzinfo)
 
 
 def _claims(night: Night, whole: Claim, bar: float) -> list[Claim]:
@@ -34,8 +37,7 @@ def _claims(night: Night, whole: Claim, bar: float) -> list[Claim]:
     whole.signals["lasting"] = whole.lasting
     if whole.lasting < bar and not triage.is_vouched_for(whole):
         return [whole]
-    is_temporary = whole.is_a("temporary") >= _TEMPORARY
-    return distil(night, _with_its_end(whole) if is_temporary and not whole.ends_at else whole)
+    return distil(night, replace(whole, ends_at=whole.ends_at or _end_of(whole)))
 
 
 def _unread(night: Night, entry: Entry) -> Claim:

@@ -6,10 +6,13 @@ from random import Random
 
 import rows
 
+from nightcap.base.text.sentences import sentences
+from nightcap.base.text.terms import content_terms
 from nightcap.memory.search.vectors import Embedder
 from nightcap.models.boundary import Question
 from nightcap.pipeline.tuning import labelled
 
+REPLAYED = 0.17
 CHANGES = ("replaces", "amends")
 FACT = ("clean", "messy", "fragment")
 # A coarse label allows any of the finer answers.
@@ -93,16 +96,32 @@ def _varied(text: str, chance: Random) -> str:
     return text.rstrip(".") if chance.random() < 0.12 else text
 
 
-def about_notes(parts: range, embedder: Embedder, seed: int) -> list[Example]:
+def _of_rows(parts: range, embedder: Embedder) -> Iterator[Weighted]:
     families = rows.read("families", parts)
     vectors = embedder.embed([family["core"] for family in families])
     # Not the very nearest other core, which may be the same fact by chance.
     near = (-vectors @ vectors.T).argsort()[:, 2]
-    found = list(_of_short_notes(embedder, seed))
     for family, other in zip(families, near, strict=True):
-        found += _of_family(family, families[other]["core"])
+        yield from _of_family(family, families[other]["core"])
     for note in rows.read("notes", parts):
-        found += _of_note(note, 0.45)
+        yield from _of_note(note, 0.45)
+
+
+def _of_stories(parts: range) -> Iterator[Weighted]:
+    """A sentence that a story's lesson has nothing of is not a fact by itself."""
+    for note in rows.read("notes", parts):
+        said = content_terms(" ".join(note.get("says", [])))
+        for sentence in sentences(note["text"]) if said and note["text"].isascii() else ():
+            if len(content_terms(sentence)) >= 4 and len(content_terms(sentence) & said) <= 1:
+                yield 0.3, _note(sentence.strip(), "chatter")
+
+
+def about_notes(parts: range, embedder: Embedder, seed: int) -> list[Example]:
+    """A round on late parts sees each of their rows about twice, and a little of all that came before."""
+    found = [*_of_short_notes(embedder, seed), *_of_rows(range(parts.start) or parts, embedder)]
+    if parts.start:
+        found = [(share * REPLAYED, example) for share, example in found]
+        found += [*_of_rows(parts, embedder), *_of_rows(parts, embedder), *_of_stories(range(parts.stop))]
     chance = Random(seed)
     chosen = [example for share, example in found if chance.random() < share]
     return [Example(e.question, tuple(_varied(text, chance) for text in e.texts), e.answers) for e in chosen]

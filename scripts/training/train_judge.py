@@ -38,7 +38,7 @@ EXAMPLES = {"notes": about_notes, "critiques": about_critiques}
 BATCH_TOKENS = {"notes": 720, "critiques": 320}
 # The data's parts in each round, and the share of the learning rate at its start and its end.
 ROUNDS = {
-    "notes": ((range(6), 1.0, 1.0), (range(100), 0.9, 0.0)),
+    "notes": ((range(6), 1.0, 1.0), (range(11), 0.9, 0.0), (range(11, 12), 0.45, 0.0)),
     "critiques": ((range(100), 1.0, 0.5), (range(100), 0.5, 0.0)),
 }
 # For each answer, the coarser one of the released adapter that it starts as.

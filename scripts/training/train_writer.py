@@ -33,7 +33,7 @@ PROJECTIONS = ("q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "
 RATE, WARM_UP_STEPS = 7e-4, 15
 BATCH = 6
 # The data's parts in each round, and the share of the learning rate that is left at its end.
-ROUNDS = ((range(2), 1.0), (range(2, 100), 0.0))
+ROUNDS = ((range(2), 1.0), (range(2, 11), 0.0))
 STEPS_BETWEEN_CHECKPOINTS = 20
 
 Tokens = tuple[list[int], list[int]]
