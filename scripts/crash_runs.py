@@ -4,7 +4,8 @@ Usage: python scripts/crash_runs.py [--points 240] [--seed 1] [--no-clock] [--on
 POSIX only; the models are scripted.
 
 A point is the nth SQL statement or file operation. Every other one is a moment on the clock instead, which
-can fall inside a commit or inside Chroma.
+can fall inside a commit or inside Chroma. One in four is next to the replacing of a file, where the ledger and the
+file are most likely to disagree.
 """
 
 import argparse
@@ -60,16 +61,21 @@ def prepare(place):
     lines = [json.dumps({"id": f"shard-{number}", "content": note}) for number, note in enumerate(NOTES)]
     (place / "notes.jsonl").write_text("\n".join(lines))
     checkouts.commit(checkouts.start(place / "checkout"), {"AGENTS.md": RULES})
+    with Nightcap(place / "teammate", project=place / "checkout") as teammate:
+        teammate.remember("Releases are cut on Tuesdays.")
+        teammate.share()
+    checkouts.commit(place / "checkout")
 
 
 def state(home):
     """What a user would see, without ids and times."""
-    cores = home.cores(scope="all", history=True)
+    cores, shop = home.cores(scope="all", history=True), home.home.with_name("shop")
     return {
         "cores": sorted([core.content, core.status, len(core.source_ids)] for core in cores),
         "entries": sorted(entry.content for entry in home.entries(scope="all")),
         "operations": sorted([op.content, op.status] for draft in home.drafts("all") for op in draft.operations),
-        "file": (home.home.with_name("shop") / "AGENTS.md").read_text(),
+        "file": (shop / "AGENTS.md").read_text(),
+        "shared": sorted(path.read_text().splitlines()[-1] for path in shop.glob(".nightcap/cores/*.md")),
     }
 
 
@@ -126,9 +132,25 @@ def adopting(home, place, acknowledge):
     acknowledge("SELECT count(*) = 1 FROM cores WHERE content = 'Invoices are numbered per year.'")
 
 
-JOBS = (importing, sleeping, approving, purging, migrating, restoring, recovering, adopting)
+def sharing(home, place, acknowledge):
+    """A teammate's core is queued and approved, and one of this home's is written and then corrected."""
+    if not home.cores(scope="project"):
+        home.remember("The cache lives 60 s.", scope="project")
+    home.share()
+    acknowledge("SELECT count(*) = 1 FROM operations WHERE content = 'Releases are cut on Tuesdays.'")
+    for case in home.show():
+        if "Releases" in case.operation.content:
+            home.approve(case.operation.id)
+    for core in home.cores(scope="project"):
+        if "60 s" in core.content:
+            home.correct(core.id, "The cache lives 300 s.")
+    home.share()
+    acknowledge("SELECT count(*) = 1 FROM cores WHERE content = 'The cache lives 300 s.'")
+
+
+JOBS = (importing, sleeping, approving, purging, migrating, restoring, recovering, adopting, sharing)
 ALL_OR_NOTHING = (importing, migrating, restoring)
-IN_A_CHECKOUT = (adopting,)
+IN_A_CHECKOUT = (adopting, sharing)
 
 
 def opened(job, place):
@@ -142,7 +164,7 @@ def opened(job, place):
 
 
 def work(send, job, place, fatal_step):
-    steps, connect = [0], sqlite3.connect
+    steps, renames, connect = [0], [], sqlite3.connect
 
     def step(*_):
         steps[0] += 1
@@ -155,11 +177,17 @@ def work(send, job, place, fatal_step):
             connection.set_trace_callback(step)
         return connection
 
+    def heard(event, about):
+        if event in FILE_EVENTS and str(place) in str(about[0]):
+            step()
+            if event == "os.rename":
+                renames.append(steps[0])
+
     sqlite3.connect = traced
-    sys.addaudithook(lambda event, about: event in FILE_EVENTS and str(place) in str(about[0]) and step())
+    sys.addaudithook(heard)
     with opened(job, place) as home:
         job(home, place, send)
-    send(steps[0])
+    send([steps[0], renames])
 
 
 def look(send, job, place):
@@ -203,7 +231,7 @@ def crash(job, place, points, chance, use_clock):
     [before] = Child(look, job, place).finish()
     afresh(job, place)
     started = time.monotonic()
-    steps = Child(work, job, place, None).finish()[-1]
+    steps, renames = Child(work, job, place, None).finish()[-1]
     seconds = time.monotonic() - started
     [after] = Child(look, job, place).finish()
     assert job is migrating or before != after
@@ -211,7 +239,10 @@ def crash(job, place, points, chance, use_clock):
     while landed < points:
         afresh(job, place)
         by_clock, share = use_clock and landed % 2, chance.random()
-        child = Child(work, job, place, None if by_clock else 1 + int(share * steps))
+        fatal_step = 1 + int(share * steps)
+        if renames and landed % 4 == 2:
+            fatal_step = min(steps, chance.choice(renames) + chance.randrange(3))
+        child = Child(work, job, place, None if by_clock else fatal_step)
         if by_clock:
             time.sleep(share * seconds)
             os.kill(child.pid, signal.SIGKILL)
