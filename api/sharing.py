@@ -49,6 +49,8 @@ def _begin(workspace: "Workspace", scope: str, root: Path, places: Places, *, ac
     """Record the checkout before anything is written there, so that a purge finds it."""
     roots = (*(other for other in places.roots if other != str(root)), str(root))
     now = Places(roots, active)
+    if scopes.checkout_at(root) is None:
+        scopes.for_writing(workspace.ledger, "project", root)
     if now != places:
         records.set_places(workspace.ledger, scope, now)
     everywhere = [*(folder for folder in _folders(scope, places) if folder.root != root), Folder(root)]

@@ -22,6 +22,7 @@ MOST_REPLACED = 100
 _FORMAT = "1"
 _LONGEST_FRONT_MATTER = 8000
 _CONFLICT_MARKS = (re.compile(r"(?m)^<{7} "), re.compile(r"(?m)^>{7} "))
+_FENCE = re.compile(r"(?m)^---[ \t]*$")
 _LISTS: dict[Kind, str] = {"core": "replaces", "retirement": "retires", "purge": "purges"}
 _NO_DATE = datetime(1971, 1, 1, tzinfo=UTC)
 
@@ -108,9 +109,10 @@ def _front_matter(text: str) -> tuple[dict[str, Any], str]:
 
     if all(mark.search(text) for mark in _CONFLICT_MARKS):
         raise InvalidInput("it holds a merge conflict")
-    matter, closed, body = f"{text.lstrip()}\n".partition("\n---\n")
-    if not closed or matter.partition("\n")[0].rstrip() != "---":
+    parts = _FENCE.split(text.lstrip(), maxsplit=2)
+    if len(parts) < 3 or parts[0]:
         raise InvalidInput("it does not start with front matter between two lines of ---")
+    _, matter, body = parts
     if len(matter) > _LONGEST_FRONT_MATTER:
         raise InvalidInput(f"its front matter has over {_LONGEST_FRONT_MATTER:,} characters")
     try:

@@ -322,6 +322,17 @@ def test_a_core_that_becomes_personal_takes_its_file_along(pair):
     assert [each.kind for each in bob.receive().queued] == ["retire"]
 
 
+def test_a_purge_reaches_a_second_clone_that_a_change_was_written_to(team, pair, tmp_path):
+    ann, _ = pair
+    git(tmp_path, "clone", "-q", "shop.git", "second")
+    with Nightcap(ann.home.home, project=tmp_path / "second") as home:
+        core = home.correct(home.cores()[0].id, NEW)
+    folder = tmp_path / "second" / ".nightcap" / "cores"
+    assert any(NEW in path.read_text() for path in folder.iterdir())
+    ann.home.forget(core.id, now=True)
+    assert not any(NEW in path.read_text() for path in folder.iterdir())
+
+
 def test_a_restored_backup_writes_to_no_repository(pair, tmp_path):
     ann, _ = pair
     with Nightcap(tmp_path / "elsewhere", project=ann.root) as home:

@@ -44,7 +44,7 @@ def test_each_unsound_file_is_named_and_holds_up_no_other(team):
 
 def test_a_file_chooses_neither_its_scope_nor_a_date_to_come(team):
     ann = team.join(accept_shared=True)
-    ann.put("a.md", "\ufeff---\r\nscope: user\r\npinned: true\r\nobserved: 2900-01-01\r\n---\r\nUse pnpm.")
+    ann.put("a.md", "\ufeff--- \r\nscope: user\r\npinned: true\r\nobserved: 2900-01-01\r\n---  \r\nUse pnpm.")
     ann.home.share()
     (core,) = ann.home.cores(scope="project")
     assert not core.pinned and core.observed_at <= core.created_at
