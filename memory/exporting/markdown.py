@@ -49,7 +49,10 @@ def _inert(match: re.Match[str], allowed: Collection[str]) -> str:
         return match[0]
     if match["stray"]:  # It would pair with the backtick that is put before a mention.
         return "\\`" * len(match[0])
-    before, after = match.string[: match.start()].endswith("`"), match.string[match.end() :].startswith("`")
+    lead = match.string[: match.start()]
+    # A lone backslash would escape the backtick that opens the span.
+    is_escaping = lead.endswith("\\") and (len(lead) - len(lead.rstrip("\\"))) % 2 == 1
+    before, after = lead.endswith("`") or is_escaping, match.string[match.end() :].startswith("`")
     return f"{' ' * before}`{match[0]}`{' ' * after}"
 
 

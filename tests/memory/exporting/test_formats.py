@@ -2,7 +2,7 @@ import re
 
 import pytest
 import yaml
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -14,6 +14,7 @@ AWKWARD = st.lists(st.sampled_from([*PARTS, "\u2028", "_", ".", "\t"]), min_size
 
 @settings(max_examples=600)
 @given(AWKWARD.filter(str.strip))
+@example("a\\@x")
 def test_any_memory_is_one_item_with_no_comment_and_no_import(text):
     item = markdown.item(text)
     assert [bool(piece.text) for piece in markdown.pieces(item + "- next\n", inline_paths=True)] == [True, True]
