@@ -37,11 +37,11 @@ def adopt(workspace: Workspace, file: PathLike, scope: str | None, catch_up: boo
     return adoption
 
 
-def _repository(project: scopes.Project) -> Repository:
-    there = scopes.checkout_at(Path(project.root)) if project.root else None
-    if there is None or there.id != project.id:
+def _repository(workspace: Workspace, project: scopes.Project) -> Repository:
+    root = scopes.working_tree(workspace.ledger, project.scope, workspace.project)
+    if root is None:
         raise NoRepository(f"The checkout of {project.name} is not to be found; run this from inside it.")
-    return Repository.at(Path(str(project.root)))
+    return Repository(root)
 
 
 def verify(workspace: Workspace, keep: Sequence[str]) -> "Verification":
@@ -56,7 +56,7 @@ def verify(workspace: Workspace, keep: Sequence[str]) -> "Verification":
     with ledger.transaction():
         for name in keep:
             run.keep(ledger, workspace.full_id(name, "core"))
-    verification = run.verify(ledger, _repository(project), project.scope)
+    verification = run.verify(ledger, _repository(workspace, project), project.scope)
     workspace.memory_changed()
     return verification
 
@@ -71,7 +71,7 @@ def verify_overnight(workspace: Workspace, sleep_id: str | None) -> dict[str, in
         if not cores.any_current(ledger, project.scope):
             continue
         try:
-            draft = run.verify(ledger, _repository(project), project.scope, sleep_id).draft
+            draft = run.verify(ledger, _repository(workspace, project), project.scope, sleep_id).draft
         except Refused as error:
             _log.info("%s was not verified. %s", project.name, error)
         else:

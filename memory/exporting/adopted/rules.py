@@ -184,7 +184,8 @@ class _Reader:
     def read(self) -> list[Rule]:
         blocks: list[tuple[Node, list[Node]]] = []
         in_own_block = False
-        for node in Node(_parser().parse("".join(self.lines))).children:
+        # Text that was pasted from a web page has no-break spaces after its bullets.
+        for node in Node(_parser().parse("".join(self.lines).replace("\xa0", " "))).children:
             edge = _OWN_MARKER.match(node.content) if node.type == "html_block" else None
             if edge:
                 in_own_block = edge[1] == "begin"

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import chain
 
-from ...records import Core, Operation, drafts
+from ...records import Core, Operation, drafts, entries
 from ...store.ledger import Ledger
 from .. import citations
 from ..citations import Citation
@@ -22,6 +22,14 @@ _MOST_COMMITS = 25
 
 def _origin(ledger: Ledger, core: Core) -> Operation | None:
     return next(iter(drafts.operations(ledger, "operations.id = ?", core.operation_id)), None)
+
+
+def _written_at(ledger: Ledger, core: Core, origin: Operation | None) -> str:
+    """The commit that was checked out at its newest note or its adoption, if that is known."""
+    noted = [entry.commit_id for entry in entries.by_ids(ledger, core.source_ids) if entry.commit_id]
+    if noted:
+        return noted[-1]
+    return str(origin.extra.get(citations.WRITTEN_AT, "")) if origin else ""
 
 
 def _is_still_stated(core: Core, citation: Citation) -> bool:
@@ -55,7 +63,7 @@ def backdated(
             inherited = citations.of_core(ledger, str(origin.target_id))
             found[core.id] = [each for each in inherited if _is_still_stated(core, each)]
         elif sought:
-            written = str(origin.extra.get(citations.WRITTEN_AT, "")) if origin else ""
+            written = _written_at(ledger, core, origin)
             if written and written not in shared:
                 shared[written] = history.shared_with(written)
             commits = [each for each in (shared.get(written), *history.commits_at(core.observed_at)) if each]

@@ -69,7 +69,9 @@ class Checker:
     def _path(self, core: Core, mention: Mention, citation: Citation) -> Change | None:
         tree = self.now.tree
         was_whole = citation.path == mention.name and "/" in mention.literal
-        if tree.has(citation.path) or (not was_whole and self.now.paths(core, mention)):
+        if tree.has(citation.path) or tree.is_behind_a_link(citation.path):
+            return None
+        if not was_whole and self.now.paths(core, mention):
             return None
         move = self.history.move_of(citation.path, citation.commit_id)
         if move is None or move.path is None:

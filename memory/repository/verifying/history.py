@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 
+from ....base.errors import InvalidInput
 from ..git import GitError, Repository
 from .tree import Tree
 
@@ -82,9 +83,10 @@ class History:
 
     def shared_with(self, commit: str) -> str | None:
         """The last commit of the default branch that this one holds."""
-        if not self._repository.has_commit(commit):
-            return None
-        return self._repository.line("merge-base", commit, self._tree.commit)
+        with suppress(InvalidInput):
+            if self._repository.has_commit(commit):
+                return self._repository.line("merge-base", commit, self._tree.commit)
+        return None
 
     def _log(self, since: str, *options: str, paths: Sequence[str] = ()) -> bytes:
         """Empty if a shallow or partial clone lacks what it takes."""

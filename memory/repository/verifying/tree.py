@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import PurePosixPath
 
 from ..git import Repository
 from . import definitions
@@ -92,6 +93,10 @@ class Tree:
 
     def has(self, path: str) -> bool:
         return path in self.blobs or path in self.folders
+
+    def is_behind_a_link(self, path: str) -> bool:
+        """Or in a submodule. Then it may well be there."""
+        return any(self.blobs.get(folder.as_posix()) == "" for folder in PurePosixPath(path).parents)
 
     def ending_in(self, name: str) -> list[str]:
         """The files and folders that a writer may have meant, who left out the start of the path."""

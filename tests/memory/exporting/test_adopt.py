@@ -279,6 +279,10 @@ def test_runs_of_markup_are_read():
         assert [rule.text for rule in rules.read(whole)] == [whole.strip()] == [rules.prose(whole)]
 
 
+def test_a_bullet_may_be_followed_by_a_no_break_space():
+    assert [rule.text for rule in rules.read("-\xa0Use tabs\n-\xa0Be kind\n")] == ["Use tabs", "Be kind"]
+
+
 def test_diff_shows_the_adopted_file(home, agents):
     core = home.adopt(agents).cores[4]
     entry = home.add("Push the tag to origin.")

@@ -227,3 +227,11 @@ def test_a_folder_is_not_followed_to_a_place_that_most_of_it_has_left(home, root
     git(root, "mv", "lib/money/tax.py", "lib/money/invoice.py", "src")
     commit(root)
     assert (len(home.verify().doubts), pending(home)) == (1, [])
+
+
+def test_a_path_that_a_link_still_leads_to_holds(home, root):
+    home.remember("Rates are in src/billing/tax.py.")
+    move(root, "src/billing", "money")
+    (root / "src/billing").symlink_to("../money")
+    commit(root)
+    assert home.verify().doubts == ()
