@@ -17,7 +17,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from forked import Child, use_scripted_models
 from home_checks import assert_sound, files_holding
-from scripted import ScriptedChat
+from scripted import ScriptedOpinion
 
 from nightcap.api import Nightcap, Refused
 
@@ -32,11 +32,13 @@ def wait_for(*names):
         time.sleep(0.02)
 
 
-class SlowChat(ScriptedChat):
-    def write(self, *arguments, **keywords):
+class SlowOpinion(ScriptedOpinion):
+    """Every note is judged, whereas a clean one never reaches the writer."""
+
+    def answer(self, *arguments, **keywords):
         Path("thinking").touch()
         wait_for(*(f"latest-{worker}" for worker in range(WORKERS)))
-        return super().write(*arguments, **keywords)
+        return super().answer(*arguments, **keywords)
 
 
 def prepare(send):
@@ -114,7 +116,7 @@ def main():
     parser.add_argument("--rounds", type=int, default=60)
     rounds = parser.parse_args().rounds
     with tempfile.TemporaryDirectory() as folder:
-        use_scripted_models(Path(folder), SlowChat)
+        use_scripted_models(Path(folder), SlowOpinion)
         Child(prepare).finish()
         night, workers = Child(sleeper), [Child(work, worker, rounds) for worker in range(WORKERS)]
         acknowledged = [sent for worker in workers for sent in worker.finish()]

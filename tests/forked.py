@@ -15,15 +15,15 @@ from nightcap.pipeline.ask.weights import Weights
 _SLOW_TO_IMPORT = ("chromadb", "chromadb.api.rust", "nightcap.api.runs", "nightcap.pipeline.sleep.run")
 
 
-def use_scripted_models(place, chat=ScriptedChat):
+def use_scripted_models(place, opinion=ScriptedOpinion):
     """Also leaves the user's own settings, cache and checkout out of it."""
     for name in [name for name in os.environ if name.startswith("NIGHTCAP_")]:
         del os.environ[name]
     os.environ["NIGHTCAP_CACHE"] = str(place / "cache")
     os.chdir(place)
     logging.getLogger("nightcap").addHandler(logging.NullHandler())
-    loading.chat_model = lambda settings: None if settings.model == "none" else chat()
-    loading.second_opinion = lambda settings: ScriptedOpinion()
+    loading.chat_model = lambda settings: None if settings.model == "none" else ScriptedChat()
+    loading.second_opinion = lambda settings: opinion()
     loading.embedder = lambda settings: SharedWords()
     Weights.shipped = trusting_weights
     for module in _SLOW_TO_IMPORT:
