@@ -499,6 +499,7 @@ class Nightcap:
     ) -> LearnReport:
         """Write down, as entries, what is worth keeping of the conversation in the file `log`, or in `text`.
 
+        If `log` is a folder, every conversation below it is learnt, and a second call goes on where one stopped.
         Each entry gets the scope that its words suggest, unless `scope` is given. The project is the one that
         the home was opened with, else the one that the log names, else the working directory's.
         """

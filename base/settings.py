@@ -52,6 +52,7 @@ class Settings:
     remote_seconds: float = _within(120.0, 1, 86_400)
     assistants_review: bool = True
     archivist: bool = True
+    archivist_skips: tuple[str, ...] = ()
     accept_shared: bool = False
     user_budget: int = _within(1375, 100, 1_000_000)
     global_budget: int = _within(2200, 100, 1_000_000)
@@ -122,7 +123,7 @@ def load_settings(home: Path, flags: Mapping[str, object], *, as_a_job: bool = F
     return Settings(**values)
 
 
-def save_setting(home: Path, name: str, value: str | float | bool) -> None:
+def save_setting(home: Path, name: str, value: str | float | bool | list[str]) -> None:
     """Set one key in the file, keeping the user's comments and layout."""
     import tomlkit
 

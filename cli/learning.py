@@ -6,15 +6,14 @@ from typing import Annotated
 
 import typer
 
-from ..api import InvalidInput, Nightcap
-from ..base.files import marked_encoding
+from ..api import InvalidInput, Nightcap, learning
 from ..integrations.clients import events
 from ..memory.records.scopes import label
 from ..memory.records.skills import Skill
 from ..memory.store.ids import short
 from ..pipeline.archivist.conversation import LearnReport
 from .options import Json, Model, Project, Scope, app, group, opened
-from .output import as_json, count, progress_bars, say, table, tell
+from .output import as_json, count, progress_bars, report, say, table, tell
 
 skills = group("skills", "Review the skills that the archivist proposes.")
 
@@ -26,11 +25,7 @@ To = Annotated[
 
 
 def _standard_input() -> str:
-    raw = sys.stdin.buffer.read() if sys.stdin else b""
-    try:
-        return raw.decode(marked_encoding(raw) or "utf-8")
-    except UnicodeDecodeError as error:
-        raise InvalidInput("The input is not UTF-8 text.") from error
+    return learning.decoded(sys.stdin.buffer.read() if sys.stdin else b"", "The input")
 
 
 def _print_learnt(home: Nightcap, done: LearnReport) -> None:
@@ -49,11 +44,15 @@ def _print_learnt(home: Nightcap, done: LearnReport) -> None:
 @app.command()
 def learn(
     file: Annotated[
-        Path | None, typer.Argument(help="A conversation's log, or - for standard input.", readable=False)
+        Path | None,
+        typer.Argument(help="A conversation's log, a folder of them, or - for standard input.", readable=False),
     ] = None,
     hook: Annotated[
         bool, typer.Option("--hook", help="Read a client's end-of-turn event, and leave its log to the next sleep.")
     ] = False,
+    capture: Annotated[
+        bool | None, typer.Option("--on/--off", help="Switch learning on or off for this project.", show_default=False)
+    ] = None,
     scope: Scope = None,
     project: Project = None,
     model: Model = None,
@@ -67,6 +66,13 @@ def learn(
             raise InvalidInput("The hook's input names no transcript.")
         with opened() as home:
             return home.learn_later(event.transcript, folder=event.folder)
+    if capture is not None:
+        if file:
+            raise typer.BadParameter("--on and --off go with no file.", param_hint="FILE")
+        with opened(project) as home:
+            name = learning.switch(home.workspace, on=capture)
+        sentence = f"Conversations in {name} are {'' if capture else 'no longer '}learnt."
+        return report({"project": name, "learnt": capture}, json, sentence)
     if file is None:
         raise typer.BadParameter("name a file, or - for standard input.", param_hint="FILE")
     piped = _standard_input() if str(file) == "-" else None

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from nightcap.models.boundary import ANSWERS, Reply
 from nightcap.models.embedder import WordOverlap
+from nightcap.pipeline.archivist.wishes import HYPOTHESES
 from nightcap.pipeline.ask.signals import LASTING, RELATIONS
 from nightcap.pipeline.ask.weights import Regression, Weights, variant
 
@@ -62,6 +63,7 @@ class ScriptedOpinion:
     def __init__(self):
         self.told, self.asked = {}, []
         self.usual = {"relation": "different", "lasting": "clean", "repair": "reword", "entailment": "entailed"}
+        self.tell("entailment", "neutral", *HYPOTHESES)
 
     def relate(self, relation, *texts):
         """Every pair among these texts has this relation."""

@@ -18,7 +18,11 @@ _SAME_SUBJECT = 0.4
 _CLAUSE_TERMS = 4
 _RECENT_TURNS = 200
 _FETCHES = re.compile(r"(?i)fetch|web|brows|http|url|memor|recall|nightcap")
-_FETCHING_COMMAND = re.compile(r"\b(?:curl|wget|nightcap|Invoke-WebRequest|gh (?:issue|pr) view)\b")
+# These of Nightcap's tools only write, and bring nothing back.
+_WRITES = re.compile(r"(?<!you_)remember(?:_for_later)?$|submit_brief$|complete_intent$|_memory_verbatim$")
+_FETCHING_COMMAND = re.compile(
+    r"\b(?:curl|wget|nightcap(?! (?:add|remember|intend|brief|complete)\b)|Invoke-WebRequest|gh (?:issue|pr) view)\b"
+)
 
 
 def _repeats(sentence: str, text: str) -> bool:
@@ -44,7 +48,7 @@ class Echoes:
 
     def hear(self, turn: Turn, own_words: str) -> None:
         self.has_worked |= turn.role in ("call", "output")
-        self.has_fetched |= bool(_FETCHES.search(turn.tool))
+        self.has_fetched |= bool(_FETCHES.search(turn.tool)) and not _WRITES.search(turn.tool)
         if turn.role == "call":
             self.has_fetched |= bool(_FETCHING_COMMAND.search(turn.text))
         elif turn.role == "user" and own_words:

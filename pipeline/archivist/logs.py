@@ -1,9 +1,9 @@
-"""Reading Claude Code's and Copilot CLI's logs, and OpenAI-style messages. Each record is told by its own shape."""
+"""Reading the clients' logs, and OpenAI-style messages. Each record is told by its own shape."""
 
 import json
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -26,6 +26,8 @@ _ROLES: dict[str, Role] = {
     "function": "output",
 }
 _NOT_TYPED = ("isMeta", "isSidechain", "isCompactSummary", "isVisibleInTranscriptOnly", "isApiErrorMessage")
+_NOTICES = ("system", "queue-operation", "info", "warning", "error")
+_GEMINI_FILES = "--- Content from referenced files ---"
 _EXIT_CODE = re.compile(r"(?i)\bexit(?:ed)?[ _](?:with )?(?:exit )?(?:code|status)\W{0,3}[1-9]")
 _JSON_START = re.compile(r'\s*+(?:(?:\[\s*)?\{\s*(?:["\'}]|$)|\[\s*\]\s*$)')
 _JSON_RECORD = re.compile(r'^\{.*"(?:role|type)": ?"', re.MULTILINE)
@@ -122,6 +124,65 @@ def _copilot(record: Record) -> Iterator[Turn]:
         yield Turn("context", _all_text(data.get("content")))
 
 
+def _codex(item: Record) -> Iterator[Turn]:
+    """It sends AGENTS.md, skills and the like in the user's role, and marks which parts were typed."""
+    kinds = _record(item.get("internal_chat_message_metadata_passthrough")).get("content_item_kinds")
+    if item.get("role") == "user" and isinstance(kinds, list):
+        for part, kind in zip(_records(item.get("content")), kinds, strict=False):
+            yield from _message({"content": [part]}, "user" if str(kind).startswith("user.") else "context")
+    else:
+        yield from _turns(item)
+
+
+def _gemini_text(content: Any) -> str:
+    parts = content if isinstance(content, list) else [content]
+    said = (part.get("text") if isinstance(part, dict) and not part.get("thought") else part for part in parts)
+    return "\n".join(text for text in said if isinstance(text, str))
+
+
+def _gemini(record: Record) -> Iterator[Turn]:
+    text = _gemini_text(record["content"])
+    if record["type"] == "gemini":
+        yield Turn("assistant", text)
+    else:
+        # `content` has the files that were named with @, and a command's whole prompt.
+        typed = (_gemini_text(record.get("displayContent")) or text).partition(_GEMINI_FILES)[0]
+        yield from [Turn("context", text)] if typed != text else []
+        yield from [Turn("user", typed)] if typed else []
+    for call in _records(record.get("toolCalls")):
+        yield _call(call.get("name"), call.get("args"), call.get("id"))
+        yield _output(call.get("result"), call.get("id"), call.get("status") == "error")
+
+
+def _is_gemini(record: Record) -> bool:
+    return record.get("type") in ("user", "gemini") and "content" in record and "message" not in record
+
+
+def _as_they_stand(records: Iterable[Record]) -> list[Record]:
+    """Gemini CLI logs a message again each time that it changes, and logs a rewind instead of cutting the file."""
+    latest: dict[object, Record] = {}
+    for number, record in enumerate(records):
+        rewound = record.get("$rewindTo")
+        while isinstance(rewound, str) and rewound in latest:
+            latest.popitem()
+        for message in _records(_record(record.get("$set")).get("messages")) or [record]:
+            is_named = _is_gemini(message) and isinstance(message.get("id"), str)
+            latest[message["id"] if is_named else number] = message
+    return list(latest.values())
+
+
+def _is_delegated(record: Record) -> bool:
+    """In a subagent's log, the user's part is played by another model."""
+    source = _record(record.get("payload")).get("source") if record.get("type") == "session_meta" else None
+    return record.get("kind") == "subagent" or "subagent" in _record(source)
+
+
+def _folder(record: Record) -> str | None:
+    holders = (record, _record(record.get("data")).get("context"), record.get("payload"))
+    named = (_record(holder).get("cwd") for holder in holders)
+    return next((folder for folder in named if isinstance(folder, str)), None)
+
+
 def _time(record: Record) -> datetime | None:
     given = record.get("timestamp") or record.get("created_at") or record.get("ts")
     with suppress(InvalidInput, ValueError, OverflowError, OSError):
@@ -138,7 +199,12 @@ def _turns(record: Record) -> Iterator[Turn]:
             yield from (replace(turn, at=_time(message)) for turn in _turns(message))
     elif "role" in record and ("content" in record or "tool_calls" in record):
         yield from _message(record, _role(record))
-    elif isinstance(record.get("message"), dict) or kind == "attachment":
+    elif kind == "response_item":
+        yield from _codex(_record(record.get("payload")))
+    elif _is_gemini(record):
+        yield from _gemini(record)
+    # Claude Code's other records with a `message` are copies of whole prompts, with nothing to tell whose words.
+    elif (kind in ("user", "assistant") and isinstance(record.get("message"), dict)) or kind == "attachment":
         yield from _claude({"message": {}} | record)
     elif "." in kind and isinstance(record.get("data"), dict):
         yield from _copilot(record)
@@ -175,16 +241,22 @@ def read(text: str, name: str) -> Conversation:
             raise InvalidInput(f"{name} is not a conversation: it is not text.")
         return plain.read(text)
     found, is_log = Conversation(), text.strip() == "[]"
-    for record in map(_record, _parsed(bare, name, found.damaged_lines)):
-        folder = record.get("cwd") or _record(_record(record.get("data")).get("context")).get("cwd")
-        found.folder = found.folder or (folder if isinstance(folder, str) else None)
+    records = _as_they_stand(map(_record, _parsed(bare, name, found.damaged_lines)))
+    for record in records:
+        found.folder = found.folder or _folder(record)
         is_log = is_log or bool(record.keys() & {"sessionId", "parentId", "leafUuid"}) or record.get("messages") == []
+        is_log = is_log or record.get("type") == "session_meta"
         try:
             found.turns += [replace(turn, at=turn.at or _time(record)) for turn in _turns(record)]
         except RecursionError as error:
             raise InvalidInput(f"{name} is nested too deeply to be a conversation.") from error
-    if not found.turns and not is_log:
+    if any(map(_is_delegated, records)):
+        return Conversation(folder=found.folder)
+    # A session that was opened and left has no turns. One with words in an unknown shape must not pass for that.
+    has_words = any(r.keys() & {"content", "parts", "text"} and r.get("type") not in _NOTICES for r in records)
+    if not found.turns and (has_words or not is_log):
         raise InvalidInput(
-            f"{name} holds no conversation: give a Claude Code or Copilot CLI log, OpenAI-style messages or plain text."
+            f"{name} holds no conversation: give a log of Claude Code, Copilot CLI, Codex or Gemini CLI, "
+            "OpenAI-style messages or plain text."
         )
     return found

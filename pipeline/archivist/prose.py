@@ -6,7 +6,9 @@ from ...base.text import sentences
 
 _WRAPS_OWN_WORDS = re.compile(r"</?(?:user_query|user_message|userRequest|p|b|i|em|strong|code)>")
 _TAG = re.compile(r"<([A-Za-z][\w-]{0,40})(?:\s[^<>\n]{0,400})?>")
-_INJECTED = re.compile(r"(?i)system.reminder|tool.(?:result|output)|local-command|bash-std")
+_INJECTED = re.compile(
+    r"(?i)system.reminder|(?:hook|session|environment)_context|tool.(?:result|output)|local-command|bash-std"
+)
 _MAY_BE_INJECTED = re.compile(r"(?i)think|memor|nightcap")
 _BEFORE_A_TYPE = re.compile(r"(?:\w|::|include )\Z")
 _MARKED_BLOCK = re.compile(

@@ -23,6 +23,7 @@ from .candidates import Candidate
 from .conversation import SOURCE, SPEAKERS, Conversation, LearnReport, Turn
 from .echoes import Echoes
 from .procedures import Procedure
+from .wishes import Wishes
 
 _AT_ONCE = 16
 
@@ -54,6 +55,7 @@ class _Reading:
     project: str
     scope: str | None
     echoes: Echoes
+    wishes: Wishes
     entry_ids: list[str] = field(default_factory=list)
     skills: list[Skill] = field(default_factory=list)
     refused: list[str] = field(default_factory=list)
@@ -99,8 +101,11 @@ class _Reading:
         found = [c for c in found if all(f.category != "injection-phrasing" for f in objections(c.follows))]
         return [c for c in found if not self.echoes.is_held(c.text) and self._is_safe(c.exchange)]
 
-    def _notes(self, turn: Turn, found: Sequence[Candidate]) -> Iterator[Note]:
+    def _notes(self, position: int, found: Sequence[Candidate]) -> Iterator[Note]:
+        turn = self.turns[position]
         for candidate, worded in facts.lasting(self.panel, turn.role, found, rewording=self.night.uses("wording")):
+            if self.wishes.forbid(position, candidate.quote):
+                continue
             if not self.echoes.is_held(worded.text) and self._is_safe(worded.text):
                 self.echoes.hold(worded.text)
                 extra = {"quote": candidate.quote, "speaker": turn.role, "worded_by": worded.by}
@@ -151,8 +156,8 @@ class _Reading:
                 return False
             piece = learnt.digest(digest, start)
             if not learnt.has(ledger, piece):
-                self._store(piece, list(self._notes(turn, self._firsthand(turn, found[start : start + _AT_ONCE]))))
-        if procedure:
+                self._store(piece, list(self._notes(position, self._firsthand(turn, found[start : start + _AT_ONCE]))))
+        if procedure and not self.wishes.forbid(position):
             self._propose(turn, procedure, self.entry_ids[already:])
         learnt.mark(ledger, digest)
         return True
@@ -168,7 +173,7 @@ def learn(night: Night, conversation: Conversation, project: str, scope: str | N
         return LearnReport(known_turns=known)
     echoes, done = Echoes(night.ledger, [scope or project, GLOBAL, USER]), 0
     with off_the_record(night.panel) as panel:
-        reading = _Reading(night, panel, turns, project, scope, echoes)
+        reading = _Reading(night, panel, turns, project, scope, echoes, Wishes(panel, turns))
         for position, turn in enumerate(tracked(turns, "learning", night.progress)):
             text = prose.own_words(turn.text) if turn.role in SPEAKERS else ""
             if position in unread:

@@ -130,7 +130,7 @@ def test_a_turn_is_learnt_once_even_after_a_purge(home, script, chat):
     script.opinion.asked.clear()
     grown = home.learn(text=chat(FACT, "OK", OTHER, "The gateway only listens on port 8443."))
     assert ([entry.content for entry in grown.entries], grown.turns, grown.known_turns) == ([OTHER], 2, 2)
-    assert script.opinion.asked == [("lasting", (OTHER,))]
+    assert [case for question, case in script.opinion.asked if question == "lasting"] == [(OTHER,)]
 
 
 def test_plain_notes_may_grow(home):
