@@ -7,8 +7,10 @@ from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any
 
+import anyio
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
+from mcp.server.stdio import stdio_server
 from mcp.types import CallToolResult, InputRequiredResult, Tool, ToolAnnotations
 from pydantic import ValidationError
 
@@ -18,7 +20,7 @@ from ...integrations.clients.events import INSTRUCTIONS
 from ..access import Access
 from ..auth import report_fault
 from ..seren.rows import Json
-from . import roots
+from . import opening, roots
 from .tool_results import compact
 from .tools import GATED, READING, WRITING, Tools
 
@@ -59,6 +61,12 @@ class McpServer(MCPServer[None]):
             )
             description = re.sub(r"(?<!\n)\n(?!\n)", " ", inspect.getdoc(tool) or "")
             self.add_tool(_answering(tool), description=description, annotations=hints, structured_output=False)
+
+    async def run_stdio_async(self) -> None:
+        onward, relayed = anyio.create_memory_object_stream[opening.Message]()
+        async with stdio_server() as (given, answers), given, relayed, anyio.create_task_group() as tasks:
+            tasks.start_soon(opening.relay, aiter(given), onward)
+            await self._lowlevel_server.run(relayed, answers, self._lowlevel_server.create_initialization_options())
 
     async def list_tools(self) -> list[Tool]:
         """A client may keep an old list, so each withheld tool also refuses for itself."""

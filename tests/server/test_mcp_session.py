@@ -1,13 +1,16 @@
 import asyncio
 import json
 
+import anyio
 import pytest
 from mcp import Client
-from mcp.types import ErrorData, Implementation, ListRootsResult, Root
+from mcp.shared.message import SessionMessage
+from mcp.types import ErrorData, Implementation, JSONRPCRequest, ListRootsResult, Root
 
 from nightcap.integrations.clients import activity
 from nightcap.server.access import Access
 from nightcap.server.jobs.background import Background
+from nightcap.server.mcp import opening
 from nightcap.server.mcp.server import McpServer
 
 
@@ -38,3 +41,26 @@ def test_a_server_started_in_no_project_takes_the_clients(home, tmp_path, mode):
 
 def test_a_client_that_fails_to_list_its_roots_is_still_served(home):
     assert scope_of_a_note(home, "legacy", ErrorData(code=-32603, message="No.")) == "global"
+
+
+@pytest.mark.parametrize(
+    ("sent", "passed"),
+    [
+        (["server/discover", "initialize", "tools/list"], ["initialize", "tools/list"]),
+        (["server/discover", "tools/list"], ["server/discover", "tools/list"]),
+        (["initialize"], ["initialize"]),
+        ([], []),
+    ],
+)
+def test_a_probe_that_the_client_gave_up_on_is_dropped(sent, passed):
+    async def messages():
+        for number, method in enumerate(sent):
+            yield SessionMessage(JSONRPCRequest(jsonrpc="2.0", id=number, method=method))
+
+    async def relayed():
+        onward, received = anyio.create_memory_object_stream(10)
+        await opening.relay(messages(), onward)
+        with received:
+            return [each.message.method async for each in received]
+
+    assert asyncio.run(relayed()) == passed
