@@ -44,6 +44,12 @@ class Run:
             self.ended.add(core.content)
             member.home.retire(core.id)
 
+    def forget(self, member):
+        core = self.some_core(member)
+        if core:
+            self.ended.add(core.content)
+            member.home.forget(core.id)
+
     def settle(self, member):
         for conflict in member.home.conflicts()[:1]:
             keep = self.random.choice(("older", "newer"))
@@ -62,8 +68,9 @@ class Run:
         member.receive()
 
     def step(self, member):
-        acts = (self.remember, self.correct, self.retire, self.settle, self.approve_one, self.exchange, self.receive)
-        self.random.choices(acts, (2, 5, 1, 2, 5, 1, 4))[0](member)
+        changes = (self.remember, self.correct, self.retire, self.forget, self.settle)
+        syncs = (self.approve_one, self.exchange, self.receive)
+        self.random.choices([*changes, *syncs], (2, 5, 1, 1, 2, 5, 1, 4))[0](member)
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SHARING_RUNS", "2"))))
