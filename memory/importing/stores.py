@@ -65,10 +65,11 @@ def _is_mem0(given: Fields) -> bool:
 
 def _mem0(given: Fields) -> Fields:
     """mem0 leaves out the subject, as in "Prefers tea", and keeps it in `user_id`."""
-    words, owner = given.get("content") or given["memory"], given.get("user_id")
+    words = given.get("content") or given["memory"]
+    owner = str(given.get("user_id") or "").strip()
     note = given | {FIRST_READ_AS: words, ENDS: given.get("expiration_date")}
-    is_named = isinstance(owner, str) and _is_text(owner) and not _OPAQUE.fullmatch(owner)
-    if is_named and not re.search(rf"(?i)\b{re.escape(str(owner))}\b", str(words)):
+    is_named = owner and not _OPAQUE.fullmatch(owner)
+    if is_named and not re.search(rf"(?i)\b{re.escape(owner)}\b", str(words)):
         note["content"] = f"{owner}: {words}"
     note.setdefault("topic", given.get("categories"))
     # mem0 rewrites a memory in place, so its words are as old as the last update.

@@ -165,7 +165,7 @@ class Wishes:
         opening = self._before(position)
         if opening and not self._before(opening[0].turn) and all(map(self._is_bare_request, opening)):
             return True
-        leading = [sentence for sentence in said[:first] if sentence.passage == said[first].passage]
+        leading = [sentence for sentence in said[: first + 1] if sentence.passage == said[first].passage]
         if not STANDING.search(quote) and any(map(self._is_supposed, leading)):
             return True
         return self._is_withdrawn(quote, said[last + 1 :], position)

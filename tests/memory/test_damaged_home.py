@@ -24,6 +24,14 @@ DAMAGE = {
 READS = (["context"], ["list"], ["search", "lint"], ["status"], ["drafts"], ["show"], ["export", "jsonl"])
 
 
+@pytest.fixture(autouse=True)
+def scratch_user(tmp_path, monkeypatch):
+    """The doctor reads the clients' settings, and must not read a developer's own."""
+    monkeypatch.setenv("HOME", str(tmp_path / "user"))
+    for name in ("XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "COPILOT_HOME", "CODEX_HOME", "GEMINI_CLI_HOME"):
+        monkeypatch.delenv(name, raising=False)
+
+
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_a_lost_ledger_is_damage_and_what_was_forgotten_stays_out_of_its_restore(cli, script, tmp_path, damage):
     for text in ("Lint runs first.", "The vault opens with a key."):

@@ -65,6 +65,8 @@ def test_what_was_taken_back_is_not_kept(home, script, chat, turns):
 
 def test_what_follows_from_a_supposition_is_not_kept(home, script, chat):
     entails(script, "Suppose we stored sessions in DynamoDB.", wishes.SUPPOSED)
+    entails(script, "Say the queue is Kafka.", wishes.SUPPOSED)
+    assert learnt(home, chat("Say the queue is Kafka.")) == []
     said = f"Suppose we stored sessions in DynamoDB. Then every login would cost a write unit.\n\n{FACT}"
     assert learnt(home, chat(said, "Each login needs 1 write unit in `sessions`.")) == [FACT]
 
