@@ -108,11 +108,14 @@ class Wishes:
         if finding.likeliest("changed") == "retracts":
             self._withdrawals.add(later.text)
             return True
-        if not is_next or len(later.terms) > _FEW_TERMS:
-            return False
-        if self.panel.decide([Query("lasting", (later.text,), ())])[0].likeliest("lasting") == "fragment":
-            self._withdrawals.add(later.text)
-        return True
+        return is_next and len(later.terms) <= _FEW_TERMS
+
+    def _note_withdrawal(self, sentence: _Sentence) -> None:
+        """One that goes on to give the right fact is kept."""
+        if not any(objections(sentence.text)):
+            finding = self.panel.decide([Query("lasting", (sentence.text,), ())])[0]
+            if finding.answer == "chatter" or finding.likeliest("lasting") in ("fragment", "retraction"):
+                self._withdrawals.add(sentence.text)
 
     def _after(self, position: int) -> Iterator[_Sentence]:
         return chain.from_iterable(said for turn, said in self._said.items() if turn > position)
@@ -128,6 +131,7 @@ class Wishes:
             del later[0]
         for sentence in (*rest[:1], *later[:1]):
             if self._outdates(sentence, quote, is_next=True) or self._takes_back(sentence):
+                self._note_withdrawal(sentence)
                 return True
         if any(map(self._is_bare_request, later[:1])):
             return True

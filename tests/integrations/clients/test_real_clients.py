@@ -37,6 +37,10 @@ wire_api = "responses"
 required = true
 startup_timeout_sec = 120
 """
+GEMINI_SETTINGS = {
+    "security": {"auth": {"selectedType": "gemini-api-key"}},
+    "privacy": {"usageStatisticsEnabled": False},
+}
 
 
 @dataclass
@@ -83,7 +87,7 @@ def user(tmp_path, monkeypatch):
         (folder / name).mkdir(parents=True)
     (folder / "bin" / "node").symlink_to(shutil.which("node"))
     (folder / ".codex" / "config.toml").write_text(CODEX_MODEL)
-    (folder / ".gemini" / "settings.json").write_text('{"security": {"auth": {"selectedType": "gemini-api-key"}}}')
+    (folder / ".gemini" / "settings.json").write_text(json.dumps(GEMINI_SETTINGS))
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setattr(hooks, "_SECONDS", 120)  # Other tests keep the machine busy.
     subprocess.run(["git", "init", "-q", "shop"], check=True)
