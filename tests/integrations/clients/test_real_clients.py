@@ -70,7 +70,12 @@ CLIENTS = {
     "codex": Client(["codex", "exec", SAID], {"SCRIPTED_KEY": "dummy"}, ".codex/sessions"),
     "gemini": Client(
         ["gemini", "-m", "gemini-2.5-flash", "-p", SAID, "--allowed-tools", "mcp_nightcap_remember"],
-        {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": URL, "GEMINI_CLI_TRUST_WORKSPACE": "true"},
+        {
+            "GEMINI_API_KEY": "dummy",
+            "GOOGLE_GEMINI_BASE_URL": URL,
+            "GEMINI_CLI_TRUST_WORKSPACE": "true",
+            "GEMINI_CLI_NO_RELAUNCH": "true",
+        },
         ".gemini/tmp",
     ),
 }
