@@ -9,7 +9,13 @@ from nightcap.models.boundary import Reply
 from nightcap.pipeline.sleep.distil import AN_EVENT
 
 FACT = "Lint runs before tests on port 8080 unless SKIP_LINT is set."
-NOTE = f"Found this after 3 tries. {FACT}"
+STORY = "Found this after 3 tries."
+NOTE = f"{STORY} {FACT}"
+
+
+@pytest.fixture(autouse=True)
+def the_story_is_no_fact(script):
+    script.opinion.tell("lasting", "status", STORY)
 
 
 def test_a_clean_statement_is_copied_with_no_call_to_the_writer(home, script):
