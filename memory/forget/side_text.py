@@ -8,7 +8,7 @@ from ..records import briefs
 from ..records.entries import OPEN
 from ..store import ids, tables
 from ..store.admission import texts_in
-from ..store.ledger import Ledger
+from ..store.ledger import AMONG, Ledger
 from .traces import Strength, Traces
 
 # What is blanked in a row that has a link to the forgotten record. In any other row only a copy is.
@@ -63,6 +63,8 @@ def _redact_unknown(ledger: Ledger, traces: Traces, table: str) -> None:
 def redact(ledger: Ledger, traces: Traces, near: Collection[str]) -> set[str]:
     """`near` are the rows with a link to what is forgotten. Gives the others that held a copy."""
     changed = set(_redact_column(ledger, traces, "operations", "content", near, _NO_LONGER_OPEN))
+    # These list the literals of the content, one by one, which no search for a copy would find.
+    ledger.run(f"UPDATE operations SET warnings = '[]', dropped = '[]' WHERE id {AMONG}", sorted(changed))
     for table in tables.names(ledger.connection):
         if table in _ALONG_A_LINK:
             for column in _ALONG_A_LINK[table]:

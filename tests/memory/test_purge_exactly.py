@@ -82,6 +82,16 @@ def test_an_exact_copy_is_taken_out_of_a_brief_and_of_attached_data(home):
     assert_erased(home, "red owl")
 
 
+def test_a_copy_in_a_closed_operation_takes_its_warnings_along(home):
+    fact = "The relay quokka77 listens on port 731."
+    target = home.remember("Lint runs first.")
+    (operation,) = home.propose([{"kind": "reword", "content": fact, "target_id": target.id}]).operations
+    assert "quokka77" in operation.warnings[0]
+    home.reject(operation.id)
+    home.forget(home.add(f"Builds are cached. {fact}").id, now=True)
+    assert_erased(home, "quokka77")
+
+
 def test_a_repeat_that_a_sleep_left_goes_too_but_a_later_note_stays(home):
     core, repeat = home.remember(SECRET), home.add(SECRET.lower().rstrip("."))
     assert home.sleep("none").decisions[0].outcome == "left"
