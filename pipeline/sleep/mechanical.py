@@ -18,6 +18,7 @@ def read(night: Night, entries: Sequence[Entry], bar: float) -> list[Claim]:
     claims = [Claim.of(entry) for entry in entries]
     for claim in claims:
         triage.leave_if_scrap(claim)
+    night.progress("reading", len(entries), len(entries))
     return claims
 
 
