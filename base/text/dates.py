@@ -26,6 +26,8 @@ _RELATIVE = re.compile(
 )
 _LENGTHS = {"day": 1, "week": 7, "month": 30}
 _HALF_A_YEAR = 183
+_AROUND = 80
+"""Characters in which the rest of a name is looked for."""
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DAY_OF_MONTH = r"\d\d?(?:st|nd|rd|th)?"
 _LIMIT = re.compile(
@@ -50,7 +52,8 @@ def _span(side: int, span: str, day: date) -> str:
 
 def _is_in_a_name(match: re.Match[str]) -> bool:
     """As in USA Today, or Tomorrow Never Dies."""
-    before, after = match.string[: match.start("phrase")], match.string[match.end() :]
+    start, end = match.span("phrase")
+    before, after = match.string[max(0, start - _AROUND) : start], match.string[end : end + _AROUND]
     capitalised = re.search(r"\b[A-Z]\w* $", before) or re.match(r"(?: [A-Z][a-z]+){2}", after)
     return match["phrase"][0].isupper() and not match["before"] and bool(capitalised)
 

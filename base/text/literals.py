@@ -22,15 +22,29 @@ def literals(text: str) -> frozenset[str]:
     return frozenset({*_CODE_SPAN.findall(text), *spelt, *numbers(rest), *names(rest)})
 
 
+@lru_cache(maxsize=256)
+def _whole(text: str) -> tuple[frozenset[str], frozenset[str]]:
+    """Its words, and what it spells out whole. These spare a long text one search for each literal."""
+    return frozenset(words(text)), identifiers(text) | frozenset(_FOLDER.findall(text))
+
+
+@lru_cache(maxsize=256)
+def _folded(text: str) -> str:
+    return text.casefold()
+
+
 def holds(text: str, literal: str) -> bool:
     """An identifier's case matters, a name's does not."""
     if _NUMBER.fullmatch(literal):
         return literal in numbers(text)
-    if literal.istitle() and literal.isalpha():
-        text, literal = text.casefold(), literal.casefold()
-    if literal.isalpha() and literal.lower() in words(text):
+    known_words, spelt = _whole(text)
+    if literal in spelt or (literal.isalpha() and literal.casefold() in known_words):
         return True
+    if literal.istitle() and literal.isalpha():
+        text, literal = _folded(text), literal.casefold()
     stem = literal.removesuffix("s") if literal[:-1].isupper() else literal
+    if stem not in text:
+        return False
     before = r"(?<!\w)" * literal[0].isalnum()
     after = r"s?(?!\w)" * literal[-1].isalnum()
     return re.search(before + re.escape(stem) + after, text, re.ASCII) is not None

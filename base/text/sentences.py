@@ -1,16 +1,18 @@
 """Cutting a text into sentences and clauses. Code spans, quotations and brackets stay whole."""
 
 import re
+from itertools import pairwise
 
-_PROTECTED = re.compile(r"```.*?```|`[^`\n]*`|\"[^\"\n]*\"|“[^”\n]*”|\([^()\n]*\)", re.DOTALL)
+_PROTECTED = re.compile(r"```.*?```|`[^`\n]*`|\"[^\"\n]*\"|“[^“”\n]*”|\([^()\n]*\)", re.DOTALL)
 _SENTENCE_END = re.compile(
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bDr)(?<!\bMr)(?<!\bMrs)(?<!\bSt)(?<!\bJr)(?<!\b[A-Z])(?<!\bapprox)"
     # A verb shows that the mark before it ended a name, as in "Yahoo! was".
-    r"(?<!^\d)[.!?]+(?! (?:is|was|has) )\s+|;\s+|[。！？；]|\n+"
+    r"(?<!^\d)[.!?](?! (?:is|was|has) )\s+|;\s+|[。！？；]|\n+"
 )
-_CLAUSE_END = re.compile(r"[,:]\s+|\s+[-–—]+\s+|[，：]|\s+(?=\()|(?<=\))\s+")
+# Only where a match ends counts. Starting with a run, such as of spaces, would take quadratic time.
+_CLAUSE_END = re.compile(r"[,:]\s+|\s[-–—]+\s+|[，：]|\s(?=\()|(?<=\))\s+")
 _JOINER = re.compile(
-    r"\s+(?=(?:and|but|because|since|so|which|while|whereas|although|though|after|until|otherwise|plus)\s)"
+    r"\s(?=(?:and|but|because|since|so|which|while|whereas|although|though|after|until|otherwise|plus)\s)"
 )
 _LEADING_JOINER = re.compile(
     r"^(?:(?:and|but|so|also|plus|oh|anyway|btw|by the way|separately|unrelated(?:ly)?|while|whereas|however"
@@ -25,10 +27,9 @@ def _cut(text: str, *patterns: re.Pattern[str]) -> list[Span]:
     masked = _PROTECTED.sub(lambda match: match[0][0] + "x" * (len(match[0]) - 2) + match[0][-1], text)
     ends = sorted({match.end() for pattern in patterns for match in pattern.finditer(masked)} | {len(text)})
     spans: list[Span] = []
-    for end in ends:
-        start = spans[-1][1] if spans else 0
+    for start, end in pairwise([0, *ends]):
         if re.search(r"\w", text[start:end]):
-            spans.append((start, end))
+            spans.append((start if spans else 0, end))
         elif spans:
             spans[-1] = (spans[-1][0], end)
     return spans or [(0, len(text))]
