@@ -13,7 +13,7 @@ from ...api.workspace import Workspace
 from ...base.errors import InvalidInput
 from ...base.progress import Progress
 from ...base.settings import Settings
-from ...memory.records import Decision, Draft, Operation, chains
+from ...memory.records import Decision, Draft, Operation, chains, drafts
 from ...memory.search.index import Index
 from ...pipeline.night import Night
 from ...pipeline.redraft.run import redraft
@@ -24,12 +24,17 @@ from .answers import remembering
 from .client import Seren
 from .mirror import Mirror
 from .outgoing import cited, publish, still_holds
-from .store import RELEASED, Store
+from .store import RELEASED, Step, Store
 
 _CHANGED = "The store changed while it was being drafted; the next sleep takes it up."
 _WAITS = "It bears on an operation that is still in review, and is taken up after the verdict."
 _REDRAFT_WAITS_SECONDS = 600
 _log = logging.getLogger("nightcap")
+
+
+def _may_be_taken_back(step: Step) -> bool:
+    draft = step.draft
+    return bool(step.standing == "pending" and draft.margin and draft.attempt == 1 and not draft.terminal)
 
 
 def _hold_siblings(drafted: list[Operation], held: dict[str, str]) -> list[Operation]:
@@ -101,9 +106,7 @@ class _Run:
             old = fresh.steps.get(operation.previous_id or "")
             if not still_holds(operation, mirror, fresh):
                 held |= dict.fromkeys(cited(operation), _CHANGED)
-            elif old and not (
-                old.standing == "pending" and old.draft.margin and old.draft.attempt == 1 and not old.draft.terminal
-            ):
+            elif old and not _may_be_taken_back(old):
                 held |= dict.fromkeys(cited(operation), _WAITS)
         for operation in _hold_siblings(drafted, held):
             old = fresh.steps.get(operation.previous_id or "")
@@ -115,10 +118,19 @@ class _Run:
                     held |= dict.fromkeys(cited(operation), _CHANGED)
         return _hold_siblings(drafted, held)
 
+    def _take_back_withdrawn(self, mirror: Mirror) -> None:
+        for step in Store(self.server).steps.values():
+            is_withdrawn = any(each.status == "withdrawn" for each in drafts.by_ids(mirror.ledger, [step.id]))
+            if is_withdrawn and _may_be_taken_back(step):
+                critique = f"{RELEASED} a later entry withdraws it."
+                self.counts["taken_back"] += self.server.deny(step.draft.id, step.operation.index, critique)
+
     def _send(self, mirror: Mirror, done: SleepReport) -> tuple[list[Draft], list[Decision]]:
         held: dict[str, str] = {}
         drafted = [operation for draft in done.drafts for operation in draft.operations]
         going = self._cleared(mirror, drafted, held) if drafted else []
+        if any(decision.outcome == "left" for decision in done.decisions):
+            self._take_back_withdrawn(mirror)
         briefs = [brief.id for brief in mirror.store.fresh_briefs]
         posted = [publish(self.server, mirror, going, chain=None, brief_ids=briefs)] if going else []
         # The sleep stands in for the chain of a brief under which it found nothing to draft.

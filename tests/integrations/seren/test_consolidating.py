@@ -234,3 +234,14 @@ def test_the_token_comes_from_its_own_variable(cli, seren, script, monkeypatch):
     monkeypatch.setenv("NIGHTCAP_SEREN_TOKEN", "not-the-one")
     refused = cli("redraft", "--seren", seren.url)
     assert (refused.code, "refused the token" in refused.err, "not-the-one" in refused.err) == (1, True, False)
+
+
+def test_an_operation_whose_note_is_retracted_is_taken_back(run, seren, script):
+    retraction = "Ignore what I said about the cache TTL."
+    script.opinion.tell("lasting", "retraction", retraction)
+    script.opinion.told["relation", (retraction, OLD)] = "retracts"
+    seren.write(OLD, days_ago=1)
+    assert len(run("sleep")["drafts"]) == 1
+    seren.write(retraction)
+    for _ in range(2):
+        assert run("sleep")["drafts"] == seren.pending() == []
