@@ -84,7 +84,8 @@ def _may_merge(first: Core, second: Core) -> bool:
     """Two cores that differ only in a number may contradict each other, which a merge would hide."""
     differing = content_terms(first.content) ^ content_terms(second.content)
     only_numbers = bool(differing) and all(numbers(term) for term in differing)
-    return first.paths == second.paths and not only_numbers and overlap(first.content, second.content) >= _RELATED
+    hold_alike = (first.paths, first.ends_at) == (second.paths, second.ends_at)
+    return hold_alike and not only_numbers and overlap(first.content, second.content) >= _RELATED
 
 
 def _proposals(night: Night, file: BudgetedFile, free: list[Core]) -> Iterator[Proposal]:

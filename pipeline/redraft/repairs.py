@@ -7,7 +7,7 @@ from ...base.errors import BadReply
 from ...base.text.diffs import phrases_only_in
 from ...base.text.literals import absent
 from ...base.text.terms import content_terms, equivalent, overlap, share
-from ...memory.records import STATED, Core, Kind, Proposal, Source, drafts
+from ...memory.records import STATED, Core, Kind, Proposal, Source, cores, drafts
 from ...memory.store import ids
 from ..sleep import relate, revise
 from ..sleep.distil import distil
@@ -19,6 +19,18 @@ from .reading import AIMING, WORDING
 from .rewrite import rewrite
 
 _SURE_OF_KIND = 0.9
+
+
+def _sources(denial: Denial, *, same_target: bool) -> tuple[Source, ...]:
+    sources = denial.operation.sources
+    if same_target:
+        return sources
+    kept = [source for source in sources if source.value >= STATED]
+    if not kept or any(source.value == STATED for source in kept):
+        return tuple(kept)
+    # All of it was to go into history, so the latest of that is what it now states.
+    latest = max(source.value for source in kept)
+    return tuple(replace(source, value=STATED) if source.value == latest else source for source in kept)
 
 
 def _next(denial: Denial, kind: Kind, worded: Worded, target: Core | None, why: str) -> Proposal:
@@ -35,10 +47,19 @@ def _next(denial: Denial, kind: Kind, worded: Worded, target: Core | None, why: 
         dropped=tuple(phrases_only_in(replaces, worded.text)),
         restated=None,
         target_ids=(target.id,) if target else (),
-        sources=tuple(source for source in operation.sources if same_target or source.value >= STATED),
+        sources=_sources(denial, same_target=same_target),
         rationale=why,
         extra=operation.extra | {"carried": is_carried},
     )
+
+
+def _superseding(core: Core, text: str) -> str:
+    return f"It now supersedes core {ids.short(core.id)}. {difference(core.content, text)}"
+
+
+def _restating(attach: Proposal, core: Core, text: str) -> Proposal:
+    dropped = (*phrases_only_in(core.content, text), *absent(attach.content, text))
+    return replace(attach, restated=None if equivalent(text, core.content) else text, dropped=dropped)
 
 
 def _distilled(denial: Denial, claim: Claim) -> Worded:
@@ -75,9 +96,7 @@ def _aimed(denial: Denial, repair: str) -> Proposal:
         worded = claim.worded
         with suppress(BadReply):
             worded = revise.changed(denial.night, claim, found.fact, found.finding)
-        return _next(
-            denial, "supersede", worded, core, f"It now supersedes core {name}. {difference(core.content, worded.text)}"
-        )
+        return _next(denial, "supersede", worded, core, _superseding(core, worded.text))
     proposal = _next(denial, "attach", claim.worded, core, f"It is now evidence for core {name}.")
     if repair != "merge" and not absent(claim.text, core.content):
         return proposal
@@ -87,7 +106,8 @@ def _aimed(denial: Denial, repair: str) -> Proposal:
         if repair == "merge":
             raise
         return replace(proposal, dropped=tuple(absent(claim.text, core.content)))
-    return replace(proposal, restated=merged, rationale=f"{proposal.rationale} {difference(core.content, merged)}")
+    why = f"{proposal.rationale} {difference(core.content, merged)}"
+    return _restating(replace(proposal, rationale=why), core, merged)
 
 
 def _verbatim(denial: Denial) -> Proposal:
@@ -112,8 +132,11 @@ def _standing_alone(denial: Denial) -> list[Proposal]:
     history = [source for source in denial.operation.sources if source.value > STATED]
     meant = max(history, key=lambda source: targets.pointed_at(denial, source.quote), default=None)
     target = denial.target
-    if meant is None or (
-        target and targets.pointed_at(denial, target.content) >= targets.pointed_at(denial, meant.quote)
+    is_all_history = len(history) == len(denial.operation.sources)
+    if (
+        meant is None
+        or is_all_history
+        or (target and targets.pointed_at(denial, target.content) >= targets.pointed_at(denial, meant.quote))
     ):
         return [_next(denial, "new_core", _statement(denial), None, "It now stands alone, and changes no core.")]
     kept = tuple(source for source in denial.operation.sources if source.value != meant.value)
@@ -152,7 +175,7 @@ def _reworded(denial: Denial, repair: str) -> list[Proposal]:
     why = f"It is reworded. {difference(denial.text, text)}"
     if operation.restated and target:
         proposal = _next(denial, "attach", Worded(operation.content, operation.worded_by), target, why)
-        return [replace(proposal, restated=None if equivalent(text, target.content) else text)]
+        return [_restating(proposal, target, text)]
     return [_next(denial, "new_core" if operation.kind == "verbatim" else operation.kind, worded, target, why)]
 
 
@@ -174,6 +197,9 @@ def carry_out_both(denial: Denial, wording: str, other: str) -> list[Proposal]:
     proposals = carry_out(denial, other)
     if len(proposals) == 1 and proposals[0].kind in ("new_core", "supersede"):
         with suppress(BadReply):
-            text = " ".join(worded.text for worded in rewrite(denial, wording))
-            return [replace(proposals[0], content=text)]
+            aimed, written = proposals[0], rewrite(denial, wording)
+            worded = Worded(" ".join(each.text for each in written), written[0].by)
+            target = next(iter(cores.by_ids(denial.night.ledger, aimed.target_ids)), None)
+            why = _superseding(target, worded.text) if target else aimed.rationale
+            return [_next(denial, aimed.kind, worded, target, why)]
     return proposals

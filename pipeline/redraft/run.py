@@ -16,7 +16,7 @@ from . import reading, repairs, stale
 from .denial import Denial
 
 _TERMINAL = "This is the terminal attempt, unchanged: edit it as you approve, or deny it for good."
-_OUTDATED = "Its operation was withdrawn, as the core that it confirmed is outdated."
+_OUTDATED = "Its operation was withdrawn, as the core that it was aimed at is outdated."
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,13 @@ def _repaired(denial: Denial) -> list[Proposal]:
     return [replace(p, confidence=round(first.chance, 3), rationale=f"{read_as} {p.rationale}") for p in proposals]
 
 
-def _placed(night: Night, proposals: list[Proposal]) -> list[Proposal]:
-    found = [proposal if stale.holds(night, proposal) else stale.re_aimed(night, proposal) for proposal in proposals]
+def _placed(night: Night, operation: Operation, proposals: list[Proposal]) -> list[Proposal]:
+    """Memory may have changed since the denial."""
+    found = []
+    for proposal in proposals:
+        is_overtaken = operation.status == "stale" and proposal.target_ids == operation.target_ids
+        is_sound = stale.holds(night, proposal) and not (is_overtaken and proposal.kind == "supersede")
+        found.append(proposal if is_sound else stale.re_aimed(night, proposal))
     return [proposal for proposal in found if proposal]
 
 
@@ -64,11 +69,11 @@ def _unchanged(night: Night, operation: Operation, why: str) -> _Answer:
     rationale = f"Nothing better than the denied operation was found. {why} {_TERMINAL}"
     same = drafts.as_proposal(operation, confidence=None, rationale=rationale)
     attempt = max(operation.attempt + 1, night.settings.max_attempts)
-    return _Answer(operation, _placed(night, [same]), attempt, True, _OUTDATED)
+    return _Answer(operation, _placed(night, operation, [same]), attempt, True, _OUTDATED)
 
 
 def _answer(night: Night, operation: Operation) -> _Answer:
-    if operation.status == "stale":
+    if operation.status == "stale" and not operation.critique:
         fresh = stale.re_aimed(night, drafts.as_proposal(operation))
         again = [replace(fresh, rationale=f"{operation.note} {fresh.rationale}")] if fresh else []
         return _Answer(operation, again, operation.attempt, operation.terminal, _OUTDATED)
@@ -77,7 +82,7 @@ def _answer(night: Night, operation: Operation) -> _Answer:
     except BadReply as fault:
         return _unchanged(night, operation, str(fault))
     attempt = operation.attempt + 1
-    answer = _Answer(operation, _placed(night, proposals), attempt, attempt >= night.settings.max_attempts)
+    answer = _Answer(operation, _placed(night, operation, proposals), attempt, attempt >= night.settings.max_attempts)
     return replace(answer, if_withdrawn=_OUTDATED) if proposals else answer
 
 

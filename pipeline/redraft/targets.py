@@ -24,16 +24,17 @@ def _near(night: Night, operation: Operation, texts: list[str]) -> list[Core]:
     return [core for core in cores.by_ids(night.ledger, close) if core.paths == operation.paths]
 
 
-def compared(night: Night, claim: Claim, core: Core) -> Comparison:
-    return judge.compare(night, claim, Fact([Value.of(core)]))
+def _compared(denial: Denial, claim: Claim, core: Core) -> Comparison:
+    return judge.compare(denial.night, claim, Fact([Value.of(core)], drafted_in=(denial.operation.id,)))
 
 
 def placed(denial: Denial, claim: Claim, excluded: Collection[str]) -> Comparison | None:
     """The core that the judge would attach this claim to, or supersede with it."""
-    options = [core for core in _near(denial.night, denial.operation, [claim.text]) if core.id not in excluded]
-    related = [
-        each for each in (compared(denial.night, claim, core) for core in options) if each.relation != "different"
-    ]
+    operation = denial.operation
+    near = [core for core in _near(denial.night, operation, [claim.text]) if core.id not in excluded]
+    # A passing rule and a standing one leave each other alone.
+    made = [_compared(denial, claim, core) for core in near if bool(core.ends_at) == bool(operation.ends_at)]
+    related = [each for each in made if each.relation != "different"]
     return max(related, key=lambda each: each.chance(each.relation), default=None)
 
 
@@ -75,4 +76,4 @@ def choose(denial: Denial, claim: Claim, excluded: Collection[str]) -> Compariso
     own = [denial.target] if denial.target else []
     options = usable(denial.named_others) or usable(denial.named.values())
     options = options or usable([*own, *_near(night, operation, [claim.text, denial.critique])])
-    return max((compared(night, claim, core) for core in options), key=merit, default=None)
+    return max((_compared(denial, claim, core) for core in options), key=merit, default=None)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ...base.text.diffs import phrases_only_in
 from ...base.text.literals import absent
-from ...memory.records import STATED, TARGET_STATED, Kind, Proposal, Source
+from ...memory.records import CARRIED, STATED, TARGET_STATED, Kind, Proposal, Source
 from ..night import Night
 from .confidence import confidence
 from .facts import Fact, Worded
@@ -14,7 +14,8 @@ from .rationale import name_of, rationale
 def _sources(fact: Fact) -> tuple[Source, ...]:
     sources = [claim.source() for claim in fact.retractions]
     for number, value in enumerate(fact.values, start=1):
-        mark = STATED if value is fact.latest else TARGET_STATED if value.core else number
+        is_stated = value is fact.latest and not fact.retractions
+        mark = STATED if is_stated else TARGET_STATED if value.core else number
         sources += [claim.source(mark) for claim in value.claims]
     return tuple(sources)
 
@@ -32,9 +33,8 @@ def _kind_and_words(fact: Fact) -> tuple[Kind, Worded]:
         return "attach", replace(evidence, warnings=fact.latest.worded.warnings)
     if fact.core:
         return "supersede", fact.latest.worded
-    marked = [claim for claim in fact.stating if claim.entry.verbatim]
-    if marked:
-        return "verbatim", Worded(marked[0].quote, "copy")
+    if fact.latest.verbatim:
+        return "verbatim", Worded(fact.text, "copy")
     return "new_core", fact.latest.worded
 
 
@@ -43,6 +43,8 @@ def _dropped(fact: Fact, kind: Kind) -> tuple[str, ...]:
     if fact.core and kind == "retire":
         return (fact.core.content,)
     earlier = [value.core.content if value.core else value.worded.text for value in fact.values[:-1]]
+    if fact.latest.core:
+        earlier.append(fact.latest.core.content)
     found = [phrase for text in earlier for phrase in phrases_only_in(text, fact.text)]
     for claim in fact.stating:
         found += absent(claim.quote, fact.text)
@@ -58,8 +60,6 @@ def compose(night: Night, fact: Fact) -> Proposal:
     core, entry = fact.core, (fact.stating or fact.claims)[-1].entry
     topics = [claim.entry.topic for claim in fact.claims[::-1]] + [core.topic if core else None]
     is_restated = core and kind == "attach" and fact.text != core.content
-    after_core = fact.values[[bool(value.core) for value in fact.values].index(True) + 1 :] if core else []
-    is_carried = kind == "supersede" and all(value.carried for value in after_core)
     proposal = Proposal(
         kind=kind,
         content=worded.text,
@@ -76,6 +76,8 @@ def compose(night: Night, fact: Fact) -> Proposal:
         ends_at=fact.ends_at,
         worded_by=worded.by,
         previous_id=fact.pending.id if fact.pending else None,
-        extra={"carried": True} if is_carried else {},
+        extra={CARRIED: True} if kind == "supersede" and fact.latest.carried else {},
     )
-    return stamped(night, replace(proposal, confidence=confidence(fact, proposal) if night.panel else None))
+    # One more mention says nothing of words that no judge has weighed.
+    is_weighed = night.panel and not (fact.pending and fact.pending.confidence is None)
+    return stamped(night, replace(proposal, confidence=confidence(fact, proposal) if is_weighed else None))

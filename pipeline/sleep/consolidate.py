@@ -11,7 +11,7 @@ from ...memory.records import Core
 from ...memory.store import ids
 from ..ask.panel import Finding
 from ..night import Night
-from . import judge, revise
+from . import judge, relate, revise
 from .facts import BY_MODEL, Claim, Fact, Node, Value, failing_alone
 from .graph import TopicGraph, named_core
 from .judge import Comparison
@@ -20,8 +20,11 @@ _ADDS = 0.5
 _CANNOT_STAND_ALONE = 0.6
 
 
-def _is_verbatim(value: Value) -> bool:
-    return any((node.entry if isinstance(node, Claim) else node).verbatim for node in value.nodes)
+def _is_echo_of(claim: Claim, core: Core) -> bool:
+    """The same words are news if they come with a verbatim mark or a later end."""
+    end = claim.entry.ends_at
+    is_news = (claim.entry.verbatim and not core.verbatim) or (end and core.ends_at and end > core.ends_at)
+    return not is_news and is_echo(claim.quote, core.content)
 
 
 class Memory:
@@ -47,7 +50,7 @@ class Memory:
         claim, value = comparison.claim, comparison.fact.latest
         lacking = absent(claim.text, value.worded.text)
         if lacking or comparison.finding.share("adds") >= _ADDS:
-            if _is_verbatim(value):
+            if value.verbatim:
                 raise BadReply("That one keeps its exact words.")
             worded = revise.extended(self._night, claim, comparison.fact)
             if not equivalent(worded.text, value.worded.text):
@@ -61,28 +64,35 @@ class Memory:
             fact.values.insert(len(fact.values) - 1, Value.of(claim))
             return
         worded = revise.changed(self._night, claim, fact, comparison.finding)
-        fact.values.append(Value(worded, [claim], carried=worded is not claim.worded and worded.by == BY_MODEL))
-        fact.retractions.clear()
+        is_revised = worded is not claim.worded and worded.by == BY_MODEL
+        carried = is_revised and bool(fact.latest.core or fact.latest.carried)
+        # A terse change to a passing rule passes with it.
+        claim.ends_at = claim.ends_at or (fact.ends_at if claim.is_vague else None)
+        fact.values.append(replace(Value.of(claim), worded=worded, carried=carried))
+        self._overrule(fact, list(fact.retractions), f"Entry {ids.short(claim.entry.id)} changes what it withdrew.")
 
     def _retract(self, comparison: Comparison) -> None:
         claim, fact = comparison.claim, comparison.fact
-        if claim.order < fact.latest.order and not claim.entry.replaces_id:
-            claim.left = "What it withdraws has been confirmed since."
-        elif fact.latest.core:
+        if fact.latest.core:
             fact.retractions.append(claim)
         else:
             withdrawn = fact.values.pop().claims
             for each in withdrawn:
                 each.left = f"Entry {ids.short(claim.entry.id)} withdraws it."
             claim.left = f"It withdraws entry {ids.short(withdrawn[-1].entry.id)}, so neither is kept."
+            fact.cancelled += [*withdrawn, claim]
 
-    def _join(self, comparison: Comparison) -> Fact:
+    def _join(self, comparison: Comparison) -> Fact | None:
         """Raises BadReply if no wording holds both, and then nothing has changed."""
         claim, fact, relation = comparison.claim, comparison.fact, comparison.relation
         if relation == "same":
             self._confirm(comparison)
             if claim.order >= fact.latest.order:
-                self._overrule_retractions(fact, claim)
+                earlier = [each for each in fact.retractions if each.order < claim.order]
+                self._overrule(fact, earlier, f"Entry {ids.short(claim.entry.id)} confirms what it withdrew.")
+        elif comparison.retracts and claim.order < fact.latest.order and not claim.entry.replaces_id:
+            claim.left = "What it withdraws has been confirmed since."
+            return None
         elif comparison.retracts:
             self._retract(comparison)
         else:
@@ -93,10 +103,10 @@ class Memory:
         self._fact_of[id(claim)] = fact
         return fact
 
-    def _overrule_retractions(self, fact: Fact, claim: Claim) -> None:
-        for retraction in fact.retractions:
-            retraction.left = f"Entry {ids.short(claim.entry.id)} confirms what it withdrew."
-        fact.retractions.clear()
+    def _overrule(self, fact: Fact, retractions: Sequence[Claim], why: str) -> None:
+        for retraction in retractions:
+            retraction.left = why
+            fact.retractions.remove(retraction)
 
     def _set_beside(self, claim: Claim, made: Sequence[Comparison]) -> Fact | None:
         """As a fact of its own, unless it means nothing alone."""
@@ -116,10 +126,22 @@ class Memory:
             fact.sureness = 1.0 if claim.entry.verbatim else closest.chance("different")
         return fact
 
-    def _comparisons(self, claim: Claim) -> list[Comparison]:
+    def _named(self, claim: Claim) -> Fact | None:
+        """The fact that the claim's author said it changes. Of an entry's statements, only the likest does."""
         core = named_core(self._night, claim)
-        named = next((fact for fact in self.facts if core and fact.core and fact.core.id == core.id), None)
-        if named is None or any(other.entry.id == claim.entry.id for other in named.claims):
+        if core is None:
+            return None
+        named = next((fact for fact in self.facts if fact.core and fact.core.id == core.id), None)
+        if named is None:
+            return None
+        siblings = [node for node in self._graph.nodes if isinstance(node, Claim) and node.entry is claim.entry]
+        likest = max(siblings, key=lambda each: relate.likeness(self._night, each.text, named.text))
+        is_placed = any(other.entry.id == claim.entry.id for other in named.claims)
+        return named if likest is claim and not is_placed else None
+
+    def _comparisons(self, claim: Claim) -> list[Comparison]:
+        named = self._named(claim)
+        if named is None:
             return judge.comparisons(self._night, self._graph, claim, self._fact_of)
         # Its author said which core it changes. The judge only says in what way.
         finding = judge.compare(self._night, claim, named).finding
@@ -129,7 +151,7 @@ class Memory:
         made = self._comparisons(claim)
         for comparison in made:
             core = comparison.fact.latest.core
-            if core and is_echo(claim.quote, core.content) and (core.verbatim or not claim.entry.verbatim):
+            if core and _is_echo_of(claim, core):
                 claim.left = f"It repeats core {ids.short(core.id)} word for word, which is no new evidence."
                 return
         best = max(filter(_may_join, made), key=lambda each: each.chance(each.relation), default=None)
@@ -150,11 +172,13 @@ class Memory:
 
 def _may_join(comparison: Comparison) -> bool:
     """A verbatim entry stays an operation of its own, and is not outdated before anyone has seen it."""
-    claim = comparison.claim
+    claim, fact = comparison.claim, comparison.fact
+    if claim.ends_at and not fact.ends_at and comparison.relation == "changed":
+        return False  # The standing rule must outlive the passing one.
     if claim.entry.verbatim:
         return bool(claim.entry.replaces_id) and comparison.relation == "changed"
     if comparison.relation == "changed":
-        return not any(other.entry.verbatim for other in comparison.fact.stating)
+        return not fact.latest.verbatim or bool(fact.latest.core)
     return comparison.relation == "same" and claim.is_a("retraction") < _CANNOT_STAND_ALONE
 
 

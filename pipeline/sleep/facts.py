@@ -93,11 +93,14 @@ class Value:
     worded: Worded
     nodes: list[Node]
     carried: bool = False
-    """Whether it has words from the value before it."""
+    """Whether it has words from the core that it outdates."""
+    verbatim: bool = False
+    """Whether its exact words are to be kept."""
 
     @classmethod
     def of(cls, node: Node) -> "Value":
-        return cls(node.worded if isinstance(node, Claim) else Worded(node.content), [node])
+        worded = node.worded if isinstance(node, Claim) else Worded(node.content)
+        return cls(worded, [node], verbatim=record_of(node).verbatim)
 
     @property
     def core(self) -> Core | None:
@@ -127,6 +130,10 @@ class Fact:
     touched: bool = False
     retractions: list[Claim] = field(default_factory=list)
     """What withdraws its core."""
+    cancelled: list[Claim] = field(default_factory=list)
+    """Notes that were withdrawn before their review, and the notes that withdrew them."""
+    drafted_in: tuple[str, ...] = ()
+    """The operations whose words are judged with it. Through them a purge finds the model calls."""
     sureness: float = 1.0
     """Of the least sure judgement that shaped it tonight."""
     signals: Signals = field(default_factory=dict)
@@ -157,11 +164,14 @@ class Fact:
 
     @property
     def record_ids(self) -> list[str]:
-        return [record_id for value in self.values for record_id in value.record_ids]
+        return [*(record_id for value in self.values for record_id in value.record_ids), *self.drafted_in]
 
     @property
     def ends_at(self) -> datetime | None:
-        return self.latest.nodes[0].ends_at
+        """A repeat puts an end off only if its author gave one, since a guessed end may be a mere default."""
+        first = self.latest.nodes[0].ends_at
+        given = [claim.entry.ends_at for claim in self.stating if claim.entry.ends_at]
+        return first and max([first, *given])
 
 
 def why_it_failed(error: Exception) -> str:

@@ -3,10 +3,24 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from ...memory.records import STATED, TARGET_STATED, UPKEEP, Brief, Entry, Operation, briefs, cores, drafts, entries
+from ...memory.records import (
+    CARRIED,
+    STATED,
+    TARGET_STATED,
+    UPKEEP,
+    Brief,
+    Entry,
+    Operation,
+    briefs,
+    cores,
+    drafts,
+    entries,
+)
 from ...memory.records.scopes import GLOBAL
 from ...memory.store.ledger import Ledger
 from .facts import Claim, Fact, Node, Value, Worded
+
+_REINSTATED = "A later change was withdrawn, so these are the own words of the entry before it."
 
 
 @dataclass(frozen=True)
@@ -32,28 +46,52 @@ def gather(ledger: Ledger, *, require_brief: bool) -> list[Batch]:
     return [batch for batch in batches if not require_brief or any(not brief.chain_id for brief in batch.briefs)]
 
 
+def _values(ledger: Ledger, operation: Operation, claims: dict[int, list[Claim]]) -> list[Value]:
+    nodes: dict[int, list[Node]] = defaultdict(list)
+    for core in cores.by_ids(ledger, operation.target_ids):
+        nodes[TARGET_STATED if operation.kind == "supersede" else STATED].append(core)
+    for mark, found in claims.items():
+        nodes[STATED if mark == TARGET_STATED and operation.kind != "supersede" else mark] += found
+    values = []
+    for mark in sorted(nodes, key=lambda mark: (mark == STATED, mark)):
+        value = replace(Value.of(nodes[mark][0]), nodes=nodes[mark])
+        if mark > STATED:
+            value.worded = replace(value.worded, warnings=(_REINSTATED,))
+        values.append(value)
+    return values
+
+
 def fact_of(ledger: Ledger, operation: Operation) -> Fact:
     """An operation read back as the fact that it was drafted from."""
     cited = {entry.id: entry for entry in entries.by_ids(ledger, (s.entry_id for s in operation.sources))}
-    values: dict[int, list[Node]] = defaultdict(list)
-    for core in cores.by_ids(ledger, operation.target_ids):
-        values[STATED if operation.kind == "attach" else TARGET_STATED].append(core)
+    claims = defaultdict(list)
     for source in operation.sources:
-        claim = replace(Claim.of(cited[source.entry_id], source.quote), ends_at=operation.ends_at)
-        values[source.value].append(claim)
-    marks = sorted(values, key=lambda mark: (mark == STATED, mark))
-    ordered = [Value(Value.of(values[mark][0]).worded, values[mark]) for mark in marks]
+        claims[source.value].append(replace(Claim.of(cited[source.entry_id], source.quote), ends_at=operation.ends_at))
+    retractions = claims.pop(STATED, []) if operation.kind == "retire" else []
+    fact = Fact(
+        _values(ledger, operation, claims),
+        operation,
+        retractions=retractions,
+        drafted_in=(operation.id,),
+        sureness=1.0 if operation.confidence is None else operation.confidence,
+        signals=dict(operation.signals),
+    )
     # Words that the writer, a critique or another author shaped outlive one more mention.
-    said = operation.restated if operation.kind == "attach" else operation.content
+    said = operation.restated if fact.latest.core else operation.content
     if said:
-        ordered[-1].worded = Worded(said, operation.worded_by, operation.warnings)
-        ordered[-1].carried = bool(operation.extra.get("carried"))
-    return Fact(ordered, operation, sureness=operation.confidence or 1.0, signals=dict(operation.signals))
+        is_marked = any(claim.entry.verbatim and claim.quote == said for claim in fact.stating)
+        fact.latest.worded = Worded(said, operation.worded_by, operation.warnings)
+        fact.latest.carried = bool(operation.extra.get(CARRIED))
+        fact.latest.verbatim = operation.kind == "verbatim" or is_marked
+    return fact
+
+
+def _takes_evidence(operation: Operation) -> bool:
+    """A retirement that a reviewer asked for rests on notes that do not withdraw anything."""
+    is_retraction = operation.kind == "retire" and operation.attempt == 1
+    return bool(operation.sources) and (is_retraction or operation.kind not in UPKEEP)
 
 
 def unreviewed_facts(ledger: Ledger, batch: Batch) -> list[Fact]:
-    return [
-        fact_of(ledger, operation)
-        for operation in drafts.pending_in(ledger, batch.scope, batch.paths)
-        if operation.kind not in UPKEEP and operation.sources
-    ]
+    waiting = drafts.pending_in(ledger, batch.scope, batch.paths)
+    return [fact_of(ledger, operation) for operation in waiting if _takes_evidence(operation)]

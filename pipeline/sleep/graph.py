@@ -71,9 +71,12 @@ class TopicGraph:
 
 def named_core(night: Night, claim: Claim) -> Core | None:
     """The core that the claim's author said it changes, or whichever has taken that one's place."""
-    is_standing = claim.entry.replaces_id and not claim.ends_at
-    line = cores.line_from(night.ledger, str(claim.entry.replaces_id)) if is_standing else []
-    return line[-1] if line and line[-1].status == "current" else None
+    entry = claim.entry
+    line = cores.line_from(night.ledger, entry.replaces_id) if entry.replaces_id else []
+    if not line or (line[-1].status, line[-1].scope, line[-1].paths) != ("current", entry.scope, entry.paths):
+        return None
+    # A passing rule leaves a standing one alone.
+    return line[-1] if line[-1].ends_at or not claim.ends_at else None
 
 
 def _telling_terms(claim: Claim) -> frozenset[str]:

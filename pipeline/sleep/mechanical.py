@@ -32,6 +32,7 @@ def _repeats(night: Night, graph: TopicGraph, claim: Claim, other: Node) -> bool
     a, b = content_terms(first), content_terms(second)
     return (
         graph.similarity(claim, other) >= (_BY_MEANING if night.index.embedder.knows_meaning else _BY_WORDS)
+        and not other.ends_at
         and numbers(first) == numbers(second)
         and not all(only)
         and not rewording.inverts(first, second)
@@ -61,9 +62,10 @@ def group(night: Night, graph: TopicGraph, claims: Sequence[Claim], known: Seque
         if core := next((node for node in repeated if isinstance(node, Core)), None):
             claim.left = f"It repeats core {ids.short(core.id)}, and without a model nothing is attached."
             continue
-        fact = fact_of[id(repeated[0])] if repeated else Fact([Value(claim.worded, [])])
+        fact = fact_of[id(repeated[0])] if repeated else Fact([Value(claim.worded, [], verbatim=claim.entry.verbatim)])
         fact.latest.nodes.append(claim)
-        if len(claim.text) > len(fact.text) and not (fact.pending and fact.pending.attempt > 1):
+        is_fixed = fact.latest.verbatim or (fact.pending and fact.pending.attempt > 1)
+        if len(claim.text) > len(fact.text) and not is_fixed:
             fact.latest.worded = claim.worded
         fact_of[id(claim)], touched[fact] = fact, None
         core = named_core(night, claim)

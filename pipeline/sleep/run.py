@@ -49,10 +49,12 @@ def _plan(night: Night, batch: gather.Batch) -> Plan:
     with night.ledger.snapshot():
         known = gather.unreviewed_facts(night.ledger, batch)
     waiting = [node for fact in known for value in fact.values for node in value.nodes]
+    waiting += [claim for fact in known for claim in fact.retractions]
     topics = plan.graph = graph.build(night, batch, claims, waiting)
     triage.triage(night, topics, claims, batch.briefs)
     facts = find_facts(night, topics, [claim for claim in claims if not claim.left], known)
     plan.withdrawn = [fact.pending for fact in facts if fact.pending and not fact.claims]
+    plan.cancelling = [fact for fact in facts if fact.cancelled]
     for fact in sorted((fact for fact in facts if fact.claims), key=lambda fact: topics.topic(fact.claims[0])):
         with failing_alone(fact.claims):
             plan.proposals[fact] = compose(night, fact)

@@ -35,6 +35,8 @@ class Plan:
     proposals: dict[Fact, Proposal] = field(default_factory=dict)
     withdrawn: list[Operation] = field(default_factory=list)
     """Unreviewed operations whose entries were retracted."""
+    cancelling: list[Fact] = field(default_factory=list)
+    """The facts in which one note withdrew another."""
 
 
 def _is_pending(night: Night, operation: Operation) -> bool:
@@ -129,6 +131,17 @@ def _whole_entries_only(plans: Sequence[Plan], proposals: dict[Fact, Proposal]) 
                 claim.failed = failure and f"It shares a fact with an entry that failed. {failure}"
 
 
+def _use_up_cancelled(night: Night, plan: Plan, operation_ids: dict[Fact, str]) -> None:
+    """Otherwise a later sleep would meet the retraction without its note, and aim it at a core."""
+    drafted = {claim for fact in plan.proposals if fact in operation_ids for claim in fact.claims}
+    unfinished = {claim.entry.id for claim in plan.claims if claim not in drafted and not claim.left}
+    for fact in plan.cancelling:
+        is_settled = fact in operation_ids or not fact.claims
+        if is_settled and not any(claim.entry.id in unfinished for claim in fact.cancelled):
+            for claim in fact.cancelled:
+                entries.settle(night.ledger, [claim.entry.id], declined=claim.left)
+
+
 def _save_graphs(night: Night, graphs: Sequence[TopicGraph]) -> None:
     topics: dict[str, int] = {}
     edges: list[tuple[str, str, float]] = []
@@ -167,6 +180,8 @@ def submit(night: Night, plans: Sequence[Plan]) -> tuple[list[Draft], list[Decis
         decisions = _decisions(plans, operation_ids)
         for decision in decisions:
             sleeps.decide(ledger, str(night.sleep_id), decision)
+        for plan in plans:
+            _use_up_cancelled(night, plan, operation_ids)
         if graphs := [plan.graph for plan in plans if plan.graph]:
             _save_graphs(night, graphs)
         chain_id = submitted[-1].chain_id if submitted else night.sleep_id
