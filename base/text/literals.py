@@ -6,6 +6,7 @@ from functools import lru_cache
 from .terms import identifiers, names, numbers, words
 
 _CODE_SPAN = re.compile(r"`([^`\n]+)`")
+_BOLD = re.compile(r"\*\*(?=\w)")
 _FOLDER = re.compile(r"(?<![\w./-])[\w.-]+/(?![\w.*])", re.ASCII)
 _TOKEN = re.compile(r"[\w./:=@#$%+*~\\-]+", re.ASCII)
 _NUMBER = re.compile(r"\d+(?:[.:]\d+)*")
@@ -16,7 +17,7 @@ _QUOTATION = re.compile(r"""(?<!\w)(?:"[^"\n]+"|'[^'\n]+')(?!\w)""")
 @lru_cache(maxsize=4096)
 def literals(text: str) -> frozenset[str]:
     """Each counts once: the number inside an identifier, or the flag inside a code span, is not another."""
-    prose = _CODE_SPAN.sub(" ", text)
+    prose = _BOLD.sub("", _CODE_SPAN.sub(" ", text))
     spelt = identifiers(prose) | set(_FOLDER.findall(prose))
     rest = _TOKEN.sub(lambda token: "x" if token[0].rstrip(".:-*") in spelt else token[0], prose)
     return frozenset({*_CODE_SPAN.findall(text), *spelt, *numbers(rest), *names(rest)})

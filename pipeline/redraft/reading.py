@@ -4,7 +4,9 @@ import math
 import string
 from dataclasses import dataclass
 
+from ...base.text.literals import holds, literals
 from ...base.text.sentences import sentences
+from ...memory.records import STATED
 from ...models.boundary import ANSWERS
 from .denial import Denial
 
@@ -14,7 +16,7 @@ AIMING = ("to_attach", "to_supersede", "retarget", "merge")
 _GROUPS = (WORDING, AIMING, ("to_new_core",), ("to_verbatim",), ("withdraw",), ("retire",))
 _SURE = 0.45
 # These lose something, so they need a clear request.
-_CLEAR = {"withdraw": 0.7, "retire": 0.7}
+_CLEAR = {"withdraw": 0.8, "retire": 0.7}
 _SURELY_ASKED_TOO = 0.85
 
 
@@ -34,8 +36,12 @@ def _chances(denial: Denial, critique: str) -> dict[str, float]:
     total = sum(map(math.exp, logs))
     chances = {repair: math.exp(log) / total for repair, log in zip(REPAIRS, logs, strict=True)}
     if denial.target is None and not denial.named:
-        # With no old core in play, this can only be about the draft itself.
-        chances["withdraw"] += chances.pop("retire")
+        # With no old core in play, it is about the part of the draft that it names, or else all of it.
+        names_a_part = any(holds(critique, literal) for literal in literals(denial.text))
+        chances["remove" if names_a_part else "withdraw"] += chances.pop("retire")
+    if denial.operation.kind == "new_core" and all(source.value == STATED for source in denial.operation.sources):
+        # It stands alone already, so this can only be asked for a part of it.
+        chances["split"] += chances.pop("to_new_core")
     return chances
 
 

@@ -1,6 +1,7 @@
 """New words for a denied operation. Raises BadReply rather than give any that are worse."""
 
 import re
+from contextlib import suppress
 from itertools import pairwise
 
 from ...base.errors import BadReply
@@ -16,6 +17,7 @@ _LEAST_QUOTED_WORDS, _MOST_WORDS_AROUND = 3, 8
 _SAME_AS_QUOTED = 0.75
 _STANDS_ALONE = 0.6
 _STATES_SOMETHING = 0.15
+_CONTRADICTED = 0.5
 _MOST_NOTES = 2
 _LIMIT = re.compile(r"(\d{1,4}) (word|char)")
 
@@ -81,11 +83,27 @@ def _does_as_asked(denial: Denial, repair: str, text: str) -> None:
         raise BadReply("It brings back what an earlier critique removed.")
 
 
+def _follows(denial: Denial, statement: str, sources: list[str]) -> None:
+    """From the notes or the draft alone, or else with all that the critiques supply."""
+    asker = denial.night.asker
+    for premise in dict.fromkeys([" ".join(denial.notes), denial.text]):
+        with suppress(BadReply):
+            return check.follows(asker, statement, [premise], denial.quoted)
+    supplied = content_terms(denial.critique) & content_terms(statement) - content_terms(denial.text)
+    _, contradicted = check.entailment(asker, " ".join(sources), statement, denial.quoted)
+    # A critique is seldom a sentence that implies what it asks for, so with its words it is enough not to clash.
+    if supplied and content_terms(statement) <= content_terms(" ".join(sources)) and contradicted < _CONTRADICTED:
+        return None
+    return check.follows(asker, statement, sources, denial.quoted)
+
+
 def _is_sound(denial: Denial, repair: str, statements: list[str], sources: list[str]) -> None:
     if repair == "split" and len(statements) == 1:
         raise BadReply("It is still one statement.")
     for statement in statements:
         check.invents_nothing(statement, sources)
+        if repair != "correct":  # A correction contradicts its notes on purpose.
+            _follows(denial, statement, sources)
         is_the_critique = share(content_terms(statement), content_terms(" ".join([denial.text, *denial.notes]))) == 0
         if (
             is_the_critique

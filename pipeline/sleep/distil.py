@@ -12,16 +12,14 @@ from ..night import Night
 from . import check, relate
 from .facts import BY_MODEL, Claim, Worded
 
-_MESSY = 0.35
-# A note this long is worth a look even if it reads as one statement.
-_LONGEST_CLEAN = 260
+_MESSY = 0.45
 _AN_EVENT_FROM = 0.5
 _HOLDS_THE_NOTE = 0.35
 _ALIKE = 0.7
 # A sentence with less of its words in the statements has been left out.
 _COVERED = 0.4
 _RELATED = 0.25
-_SURELY_A_FACT = 0.9
+_A_FACT, _SURELY_A_FACT = 0.7, 0.9
 AN_EVENT = "This tells of something that has already happened."
 
 
@@ -35,6 +33,17 @@ def _holds_the_note(night: Night, claim: Claim, statement: str) -> None:
     if not is_whole:
         lost = lost or absent(claim.quote, statement)
         raise check.Dropped(lost) if lost else BadReply("It leaves out part of the note.")
+
+
+def _drops_only_story(night: Night, claim: Claim, statements: Sequence[str]) -> None:
+    """Code may go with the story that it was in, but not out of a sentence that states a fact."""
+    said = " ".join(statements)
+    for sentence in map(str.strip, sentences(claim.quote)):
+        lost = [literal for literal in absent(sentence, said) if f"`{literal}`" in sentence]
+        if lost and sentence != claim.quote and share(content_terms(sentence), content_terms(said)):
+            reading = relate.kind(night, sentence, [claim.entry.id])
+            if reading.chances["lasting"] * reading.share("clean") >= _A_FACT:
+                raise check.Dropped(lost)
 
 
 def _left_out(night: Night, claim: Claim, statements: Sequence[str]) -> list[Claim]:
@@ -61,6 +70,7 @@ def _attempt(night: Night, claim: Claim, fault: BadReply | None) -> list[str]:
         if all(overlap(statement, other) < _ALIKE or literals(statement) != literals(other) for other in statements):
             check.follows(night.asker, statement, note, [claim.entry.id])
             statements.append(statement)
+    _drops_only_story(night, claim, statements)
     if len(statements) == 1:
         _holds_the_note(night, claim, statements[0])
     return statements
@@ -106,7 +116,7 @@ def dated(night: Night, claim: Claim, worded: Worded) -> Worded:
 
 def _wordings(night: Night, claim: Claim) -> list[Worded]:
     # A fragment or a retraction means something only beside the fact that it is about, so it is not distilled either.
-    is_messy = claim.is_a("messy") >= _MESSY or (len(claim.quote) > _LONGEST_CLEAN and not claim.is_vague)
+    is_messy = claim.is_a("messy") >= _MESSY
     if not is_messy or "```" in claim.quote or not night.uses("wording"):
         return [Worded(claim.quote)]
     try:

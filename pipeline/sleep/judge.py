@@ -1,7 +1,7 @@
 """Stage 5: which known fact does a claim bear on, and how?"""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...memory.records import cores
 from ..ask.panel import Finding
@@ -18,10 +18,10 @@ _FITS = 0.8
 # A fact that is taken for a repeat gets no core, which is worse than a second core for one fact.
 SAME = 0.7
 # A false supersede is the worst error, but leaving both values current is an error too.
-CHANGED = 0.6
+CHANGED = 0.7
 DOUBT = 0.3
 _REVERTED = 0.8
-_RETRACTS = 0.5
+_RETRACTS, _SURELY_A_RETRACTION = 0.5, 0.85
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,13 @@ class Comparison:
 def compare(night: Night, claim: Claim, fact: Fact) -> Comparison:
     """The judge sees the note's own words, in which a change or a retraction shows best."""
     quoted = [claim.entry.id, *fact.record_ids]
-    return Comparison(claim, fact, relate.relation(night, claim.quote, fact.text, quoted))
+    finding = relate.relation(night, claim.quote, fact.text, quoted)
+    if claim.is_a("retraction") >= _SURELY_A_RETRACTION:
+        # It repeats what it withdraws, so it can read as saying the same.
+        different = finding.chances["different"]
+        finding = replace(finding, chances={"same": 0.0, "changed": 1 - different, "different": different})
+        finding = replace(finding, shares=finding.shares | {"retracts": 1.0})
+    return Comparison(claim, fact, finding)
 
 
 def _is_comparable(claim: Claim, fact: Fact) -> bool:

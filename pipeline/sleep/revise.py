@@ -97,7 +97,13 @@ def changed(night: Night, claim: Claim, fact: Fact, finding: Finding) -> Worded:
             raise check.Dropped(lost)
         _changes_soundly(night, claim, fact, text)
 
-    worded = _written(night, claim, fact, passes, adds=False)
+    try:
+        worded = _written(night, claim, fact, passes, adds=False)
+    except BadReply:
+        if claim.is_vague or finding.share("amends") >= _SURELY_PARTIAL:
+            raise
+        passes(claim.text)
+        worded = claim.worded
     lost = _unexplained(claim, old, worded.text)
     if lost:
         warning = f"It drops {check.listed(lost)}, which the note does not mention."

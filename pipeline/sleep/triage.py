@@ -11,7 +11,8 @@ from . import hints
 from .facts import Claim, record_of, text_of
 from .graph import TopicGraph
 
-_LASTING = 0.5
+# Most status reports read a little like a story with a lesson, and few clean statements read like status.
+_LASTING_IF_CLEAN, _LASTING_IF_MESSY = 0.4, 0.85
 _LASTING_IF_REPEATED = 0.3
 # A hint lowers the bar without waiving it, or every aside on its subject would be kept.
 _LASTING_IF_PROMOTED = 0.03
@@ -45,10 +46,13 @@ def _is_repeated(graph: TopicGraph, claim: Claim) -> bool:
     )
 
 
-def _bar(graph: TopicGraph, claim: Claim) -> float:
+def _bar(night: Night, graph: TopicGraph, claim: Claim) -> float:
     if claim.promoted_by:
         return _LASTING_IF_PROMOTED
-    return _LASTING_IF_REPEATED if _is_repeated(graph, claim) else _LASTING
+    if _is_repeated(graph, claim):
+        return _LASTING_IF_REPEATED
+    is_messy = claim.reading and night.asker.opinion and claim.reading.likeliest("lasting") == "messy"
+    return _LASTING_IF_MESSY if is_messy else _LASTING_IF_CLEAN
 
 
 def triage(night: Night, graph: TopicGraph, claims: Sequence[Claim], briefs: Sequence[Brief]) -> None:
@@ -59,7 +63,9 @@ def triage(night: Night, graph: TopicGraph, claims: Sequence[Claim], briefs: Seq
             claim.promoted_by = brief_id
         else:
             claim.left = f"It matches a noise hint of brief {ids.short(brief_id)}."
-    passing = [claim for claim in doubted if not claim.left and claim.lasting < _bar(graph, claim)]
+    passing = [claim for claim in doubted if not claim.left and claim.lasting < _bar(night, graph, claim)]
     for claim in passing:
         assert claim.reading is not None
-        claim.left = f"It reads as {_READS_AS[claim.reading.likeliest('chatter')]} ({1 - claim.lasting:.0%} sure)."
+        claim.left = (
+            f"It reads as {_READS_AS[claim.reading.likeliest('chatter')]} ({claim.lasting:.0%} likely to last)."
+        )
