@@ -7,7 +7,7 @@ from ...base.errors import BadReply
 from ...base.text import dates
 from ...base.text.literals import absent, literals
 from ...base.text.sentences import sentences
-from ...base.text.terms import content_terms, overlap, share
+from ...base.text.terms import content_terms, identifiers, overlap, share
 from ..night import Night
 from . import check, relate
 from .facts import BY_MODEL, Claim, Worded
@@ -19,7 +19,9 @@ _ALIKE = 0.7
 # A sentence with less of its words in the statements has been left out.
 _COVERED = 0.4
 _RELATED = 0.25
-_A_FACT, _SURELY_A_FACT = 0.7, 0.9
+_LASTS, _A_FACT, _SURELY_A_FACT = 0.4, 0.7, 0.9
+_A_STORY = 3
+"""Sentences."""
 AN_EVENT = "This tells of something that has already happened."
 
 
@@ -35,14 +37,19 @@ def _holds_the_note(night: Night, claim: Claim, statement: str) -> None:
         raise check.Dropped(lost) if lost else BadReply("It leaves out part of the note.")
 
 
+def _read(night: Night, claim: Claim, text: str) -> Claim:
+    """A sentence of the note, or a statement, as the judge reads it alone."""
+    return replace(claim, quote=text, reading=relate.kind(night, text, [claim.entry.id]))
+
+
 def _drops_only_story(night: Night, claim: Claim, statements: Sequence[str]) -> None:
     """Code may go with the story that it was in, but not out of a sentence that states a fact."""
     said = " ".join(statements)
     for sentence in map(str.strip, sentences(claim.quote)):
-        lost = [literal for literal in absent(sentence, said) if f"`{literal}`" in sentence]
+        lost = [literal for literal in absent(sentence, said) if literal in identifiers(sentence)]
         if lost and sentence != claim.quote and share(content_terms(sentence), content_terms(said)):
-            reading = relate.kind(night, sentence, [claim.entry.id])
-            if reading.chances["lasting"] * reading.share("clean") >= _A_FACT:
+            part = _read(night, claim, sentence)
+            if part.lasting * part.is_a("clean") >= _A_FACT:
                 raise check.Dropped(lost)
 
 
@@ -54,26 +61,48 @@ def _left_out(night: Night, claim: Claim, statements: Sequence[str]) -> list[Cla
         if sentence == claim.quote or share(content_terms(sentence), said) >= _COVERED:
             continue
         if all(relate.likeness(night, sentence, statement) < _RELATED for statement in statements):
-            part = replace(claim, quote=sentence, reading=relate.kind(night, sentence, [claim.entry.id]))
+            part = _read(night, claim, sentence)
             if part.lasting * (part.is_a("clean") + part.is_a("messy")) >= _SURELY_A_FACT:
                 found.append(part)
     return found
 
 
+def _lasting(night: Night, claim: Claim, statements: Sequence[str]) -> list[str]:
+    """The writer may make a statement of an aside, or of how the story ended."""
+    if claim.ends_at or night.asker.opinion is None or claim.lasting < _A_FACT:
+        return list(statements)
+    found = [statement for statement in statements if _read(night, claim, statement).lasting >= _LASTS]
+    if not found:
+        raise BadReply("It states nothing that lasts.")
+    return found
+
+
 def _attempt(night: Night, claim: Claim, fault: BadReply | None) -> list[str]:
     keep = fault.lost[:3] if isinstance(fault, check.Dropped) else []
-    note = [claim.quote]
+    # With nothing to be told, a second try would only repeat the first, unless it has less to read.
+    note = [claim.quote if keep or not fault else _without_story(night, claim)]
     written = night.asker.statements("word", note, [claim.entry.id], notes=note, keep=keep, fault=fault and str(fault))
     statements: list[str] = []
     for statement in written:
         check.invents_nothing(statement, note)
         if all(overlap(statement, other) < _ALIKE or literals(statement) != literals(other) for other in statements):
-            check.follows(night.asker, statement, note, [claim.entry.id])
             statements.append(statement)
+    statements = _lasting(night, claim, statements)
+    for statement in statements:
+        check.follows(night.asker, statement, note, [claim.entry.id])
     _drops_only_story(night, claim, statements)
     if len(statements) == 1:
         _holds_the_note(night, claim, statements[0])
     return statements
+
+
+def _without_story(night: Night, claim: Claim) -> str:
+    """The note, less the sentences that the judge finds passing."""
+    parts = sentences(claim.quote)
+    if len(parts) < _A_STORY or night.asker.opinion is None:
+        return claim.quote
+    kept = [part for part in parts if _read(night, claim, part.strip()).lasting >= _LASTS]
+    return "".join(kept).strip() or claim.quote
 
 
 def _written(night: Night, claim: Claim) -> list[Worded]:
@@ -83,7 +112,8 @@ def _written(night: Night, claim: Claim) -> list[Worded]:
         statements = _attempt(night, claim, fault)
     found = [Worded(text, BY_MODEL) for text in statements]
     for part in _left_out(night, claim, statements):
-        found += _wordings(night, part)
+        # A sentence of the story that cannot be distilled is no fact.
+        found += [worded for worded in _wordings(night, part) if not worded.warnings]
     return found
 
 
@@ -123,7 +153,7 @@ def _wordings(night: Night, claim: Claim) -> list[Worded]:
         return _written(night, claim)
     except BadReply as fault:
         warning = f"The model's wording failed twice, so these are the entry's own words. {fault}"
-        return [Worded(claim.quote, warnings=(warning,))]
+        return [Worded(_without_story(night, claim), warnings=(warning,))]
 
 
 def distil(night: Night, claim: Claim) -> list[Claim]:

@@ -12,7 +12,7 @@ from nightcap.memory.search.vectors import Embedder
 from nightcap.models.boundary import Question
 from nightcap.pipeline.tuning import labelled
 
-REPLAYED = 0.17
+REPLAYED, REPLAYED_LAST = 0.17, 0.09
 CHANGES = ("replaces", "amends")
 FACT = ("clean", "messy", "fragment")
 # A coarse label allows any of the finer answers.
@@ -125,6 +125,21 @@ def about_notes(parts: range, embedder: Embedder, seed: int) -> list[Example]:
     chance = Random(seed)
     chosen = [example for share, example in found if chance.random() < share]
     return [Example(e.question, tuple(_varied(text, chance) for text in e.texts), e.answers) for e in chosen]
+
+
+def about_hard_kinds(parts: range, embedder: Embedder, seed: int) -> list[Example]:
+    """Long lines that are clean, values that hold side by side, stories with no lesson, and some of the rest."""
+    chance = Random(seed)
+    earlier = [*_of_short_notes(embedder, seed), *_of_rows(range(parts.start), embedder)]
+    found = [example for share, example in earlier if chance.random() < share * REPLAYED_LAST]
+    found += [example for share, example in _of_rows(parts, embedder) if chance.random() < share]
+    for family in rows.read("families", parts):
+        lines = [family["core"], *(note["text"] for note in family["notes"])]
+        found += [_note(line, "clean") for line in lines if len(sentences(line)) > 1]
+        found += [_pair(n["text"], family["core"], n["rel"]) for n in family["notes"] if len(sentences(n["text"])) == 1]
+    for note in rows.read("notes", parts):
+        found += [example for _, example in _of_note(note, 1.0) if example.question == "lasting"]
+    return found
 
 
 def about_critiques(parts: range, embedder: Embedder, seed: int) -> list[Example]:

@@ -18,7 +18,7 @@ from typing import Any
 
 import torch
 from frozen import FrozenProduct
-from judge_examples import Example, about_critiques, about_notes
+from judge_examples import Example, about_critiques, about_hard_kinds, about_notes
 from numpy.typing import NDArray
 from safetensors.torch import load, save_file
 from torch.nn import functional
@@ -34,12 +34,16 @@ from nightcap.models.judge.second_opinion import ADAPTERS, Encoder, batches_by_l
 RATE, HEAD_RATE, WARM_UP_STEPS = 1e-3, 3e-3, 20
 SMOOTHING = 0.02
 STEPS_BETWEEN_CHECKPOINTS = 50
-EXAMPLES = {"notes": about_notes, "critiques": about_critiques}
 BATCH_TOKENS = {"notes": 720, "critiques": 320}
-# The data's parts in each round, and the share of the learning rate at its start and its end.
+# For each round: its examples, the data's parts, and the share of the learning rate at its start and its end.
 ROUNDS = {
-    "notes": ((range(6), 1.0, 1.0), (range(11), 0.9, 0.0), (range(11, 12), 0.45, 0.0)),
-    "critiques": ((range(100), 1.0, 0.5), (range(100), 0.5, 0.0)),
+    "notes": (
+        (about_notes, range(6), 1.0, 1.0),
+        (about_notes, range(11), 0.9, 0.0),
+        (about_notes, range(11, 12), 0.45, 0.0),
+        (about_hard_kinds, range(12, 13), 0.35, 0.0),
+    ),
+    "critiques": ((about_critiques, range(11), 1.0, 0.5), (about_critiques, range(11), 0.5, 0.0)),
 }
 # For each answer, the coarser one of the released adapter that it starts as.
 STARTS_AS = {"relation": [0, 0, 1, 1, 1, 2], "lasting": [0, 0, 0, 0, 0, 1, 1, 1], "repair": [*range(12), 7, 11, 5]}
@@ -78,8 +82,8 @@ def released(name: str) -> dict[str, Array]:
 def steps(name: str, encoder: Encoder) -> Iterator[tuple[list[Example], float]]:
     """Each batch with its share of the learning rate."""
     embedder = MiniLM(EMBEDDER.folder, threads=1)
-    for seed, (parts, first, last) in enumerate(ROUNDS[name]):
-        chosen = EXAMPLES[name](parts, embedder, seed)
+    for seed, (examples, parts, first, last) in enumerate(ROUNDS[name]):
+        chosen = examples(parts, embedder, seed)
         Random(seed).shuffle(chosen)
         rows = [encoder.tokens(example.texts) for example in chosen]
         batches = batches_by_length(rows, BATCH_TOKENS[name])

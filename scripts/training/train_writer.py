@@ -103,7 +103,8 @@ def write_gguf(adapter: dict[str, Tensor], config: Any, path: Path) -> None:
         for key, tensor in adapter.items():
             module, _, half = key.rpartition(".")
             weights = tensor.detach().half().numpy()
-            if count := heads.get(f"{module.rpartition('.')[2]}.{half}"):
+            count = heads.get(f"{module.rpartition('.')[2]}.{half}")
+            if count:  # llama.cpp keeps each head's rotary pairs side by side.
                 weights = weights.reshape(count, 2, -1, RANK).swapaxes(1, 2).reshape(weights.shape)
             writer.add_tensor(f"{names.get_name(module)}.weight.{half}", weights)
         writer.write_header_to_file()

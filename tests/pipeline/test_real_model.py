@@ -21,8 +21,28 @@ def test_triage_keeps_the_fact_and_leaves_the_chatter(home):
         "Billing tests need TZ=UTC or the rounding cases fail.",
     ]
     (operation,) = slept(home, *notes)
-    assert "TZ=UTC" in operation.content and operation.worded_by == "model"
-    assert home.status().last_sleep.counts["tokens_written"] > 0
+    assert operation.content == notes[-1]
+    assert not home.status().last_sleep.counts.get("tokens_written")
+
+
+def test_a_story_is_distilled_and_one_part_of_a_fact_is_revised(home):
+    core = home.remember("Ticket scans are kept for 45 days and are stored in the `gate-scans` bucket.")
+    story = (
+        "The turnstile app froze twice during the matinee. I blamed the wifi and then the scanner firmware, wrongly. "
+        "The turnstile app must be started with `--offline-first`, or it blocks on every lookup. Restarted all 14."
+    )
+    found = {op.kind: op for op in slept(home, story, "Legal wants ticket scans kept for 120 days, so I raised it.")}
+    assert "`--offline-first`" in found["new_core"].content and len(found["new_core"].content) < 125
+    revised = found["supersede"]
+    assert revised.target_id == core.id and "45" not in revised.content
+    assert "120" in revised.content and "`gate-scans`" in revised.content
+
+
+def test_a_relative_date_is_resolved_for_an_event_and_not_for_a_rule(home):
+    home.add("We retired the old ticket printer yesterday.", observed_at=on(10))
+    home.add("The sales report always starts from today.", observed_at=on(10))
+    texts = {"printer" in op.content: op.content for op in slept(home)}
+    assert "2026-04-09" in texts[True] and "2026" not in texts[False]
 
 
 def test_the_judge_attaches_supersedes_and_tells_look_alikes_apart(home):
@@ -104,7 +124,8 @@ def test_search_finds_by_meaning_and_by_identifier_and_not_by_nonsense(home):
 def test_the_demo_shows_a_supersede_a_redraft_and_a_search(cli):
     result = cli("demo")
     assert result.code == 0 and "superseded" in result.out and "attempt 2" in result.out
-    assert "15 minutes" in result.out.partition("nightcap search")[2]
+    answer = " ".join(result.out.partition("nightcap search")[2].split())
+    assert "15 minutes" in answer and "8 seats" in answer
 
 
 def test_init_tries_the_model_and_pins_it(cli, tmp_path):
