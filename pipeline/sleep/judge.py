@@ -19,6 +19,7 @@ _FITS = 0.8
 SAME = 0.7
 # A false supersede is the worst error, but leaving both values current is an error too.
 CHANGED = 0.7
+_CHANGED_FOR_GOOD = 0.53
 DOUBT = 0.3
 _REVERTED = 0.8
 _RETRACTS, _SURELY_A_RETRACTION = 0.5, 0.85
@@ -37,7 +38,8 @@ class Comparison:
     def relation(self) -> str:
         # What may be only a musing must not retire a fact.
         is_meant = self.claim.promoted_by or self.claim.entry.replaces_id
-        if self.chance("changed") * (1 if is_meant else self.claim.lasting) >= CHANGED:
+        changed = self.chance("changed")
+        if changed >= CHANGED and (is_meant or changed * self.claim.lasting >= _CHANGED_FOR_GOOD):
             return "changed"
         return "same" if self.chance("same") >= SAME else "different"
 

@@ -12,7 +12,7 @@ from .facts import Claim, record_of, text_of
 from .graph import TopicGraph
 
 # Most status reports read a little like a story with a lesson, and few clean statements read like status.
-_LASTING_IF_CLEAN, _LASTING_IF_MESSY = 0.4, 0.85
+_LASTING_IF_CLEAN, _LASTING_IF_MESSY = 0.4, 0.6
 _LASTING_IF_REPEATED = 0.3
 # A hint lowers the bar without waiving it, or every aside on its subject would be kept.
 _LASTING_IF_PROMOTED = 0.03
