@@ -171,7 +171,7 @@ class Review(RuleBasedStateMachine):
         assert not self.operations("awaits_redraft")
         for operation in (operation for draft in submitted for operation in draft.operations):
             previous = waiting[operation.previous_id]
-            assert (operation.attempt == previous.attempt) == (previous.status == "stale")
+            assert (operation.attempt == previous.attempt) == (previous.status == "stale" and not previous.critique)
             assert operation.attempt <= 3
 
     @rule(number=PICK)
