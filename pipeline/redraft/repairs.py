@@ -10,7 +10,7 @@ from ...base.text.terms import content_terms, equivalent, overlap, share
 from ...memory.records import STATED, Core, Kind, Proposal, Source, cores, drafts
 from ...memory.store import ids
 from ..sleep import relate, revise
-from ..sleep.distil import distil
+from ..sleep.distil import distil, part_stating
 from ..sleep.facts import Claim, Worded
 from ..sleep.rationale import difference
 from . import targets
@@ -152,6 +152,7 @@ def _split(denial: Denial, statements: list[Worded]) -> list[Proposal]:
     keeper = max(
         statements, key=lambda each: relate.likeness(denial.night, each.text, target.content if target else "")
     )
+    texts = [each.text for each in statements]
     proposals = []
     for number, worded in enumerate(statements, start=1):
         why = f"It is fact {number} of the {len(statements)} in its sources."
@@ -161,6 +162,7 @@ def _split(denial: Denial, statements: list[Worded]) -> list[Proposal]:
             proposal = _next(denial, "new_core", worded, None, why)
         closest = max((overlap(source.quote, worded.text) for source in proposal.sources), default=0)
         own = [s for s in proposal.sources if s.value == STATED and overlap(s.quote, worded.text) >= closest / 2]
+        own = [replace(s, quote=part_stating(s.quote, worded.text, texts)) for s in own]
         history = [s for s in proposal.sources if s.value != STATED and worded is keeper]
         proposals.append(replace(proposal, sources=(*own, *history)))
     return proposals

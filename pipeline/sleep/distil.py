@@ -117,7 +117,7 @@ def _written(night: Night, claim: Claim) -> list[Worded]:
     return found
 
 
-def _part_stating(note: str, statement: str, statements: Sequence[str]) -> str:
+def part_stating(note: str, statement: str, statements: Sequence[str]) -> str:
     """The run of the note's sentences that are closer to this statement than to the others."""
     parts = sentences(note)
     best = max(range(len(parts)), key=lambda place: overlap(parts[place], statement))
@@ -161,6 +161,6 @@ def distil(night: Night, claim: Claim) -> list[Claim]:
     texts = [worded.text for worded in wordings]
     claims = []
     for worded in wordings:
-        quote = _part_stating(claim.quote, worded.text, texts) if len(texts) > 1 else claim.quote
+        quote = part_stating(claim.quote, worded.text, texts) if len(texts) > 1 else claim.quote
         claims.append(replace(claim, quote=quote, worded=dated(night, claim, worded), signals=dict(claim.signals)))
     return claims

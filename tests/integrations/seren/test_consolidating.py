@@ -49,13 +49,14 @@ def test_the_real_models_take_a_chain_to_a_terminal_attempt(cli, seren):
 
 def test_a_chain_runs_to_its_terminal_attempt_and_is_closed(run, seren, script, cli):
     own = cli("add", "My own note stays in my own home.").out.strip()
-    entry = seren.write(f"{PNPM[:-1]} and {FRIDAYS[0].lower()}{FRIDAYS[1:]}")
+    entry = seren.write(f"{PNPM} {FRIDAYS}")
     brief = seren.post("/brief", summary="Releases.")["id"]
     first = only(run("sleep")["drafts"])
     assert only(first["operations"])["source_ids"] == [entry]
     assert run("sleep")["drafts"] == []
 
     script.opinion.tell("repair", "split", "Two facts; separate them.")
+    script.chat.replies = [f"{PNPM}\n{FRIDAYS}"]
     seren.review(first["id"], "Two facts; separate them.")
     second = seren.get(f"/drafts/{only(run('redraft')['drafts'])['id']}", review=True)
     assert (second["attempt"], second["terminal"], second["previous_draft_ids"]) == (2, False, [first["id"]])
