@@ -45,6 +45,10 @@ approve all
 undo {core}
 promote {entry}
 propose draft.json
+edit {pending} 'Indent with tabs.'
+retire {core} --reason 'No longer so.'
+add 'Use tabs in every script.'
+propose draft.json
 remember 'Backups run on Sundays.'
 correct {core} 'Backups run on Mondays.'
 move {core} --scope user
@@ -71,6 +75,9 @@ restore backup.zip
 forget {core} --reason 'Not needed.'
 purge
 tombstones
+adopt AGENTS.md
+!verify
+!share
 connect vscode
 schedule install --print
 schedule status
@@ -94,6 +101,7 @@ mcp
 serve --port 0
 """.strip().splitlines()
 FILES = {
+    "AGENTS.md": "- Reviews need two approvals.\n",
     "notes.txt": "Deploys wait for the changelog.\n",
     "transcript.jsonl": '{"role": "user", "content": "Always sort the imports."}\n',
     "draft.json": '{"operations": [{"kind": "new_core", "content": "Use tabs.", "source_ids": ["{entry}"]}]}',
