@@ -7,7 +7,7 @@ from . import views
 from .options import Json, Model, app, opened
 from .output import count, progress_bars, report, say, table
 
-_CRITIQUE = "Say that it is the Zebra printer."
+_CRITIQUE = "It is 4.3, not 4.2."
 _QUESTION = "how long is a seat reserved?"
 
 

@@ -73,9 +73,17 @@ class ScriptedOpinion:
         """The answer for any case whose last text is one of these."""
         self.told |= {(question, text): answer for text in texts}
 
+    def _entailment(self, case):
+        """A fact does not follow from a note that changes it."""
+        relation = self.told.get(("relation", case), "same")
+        usual = self.usual["entailment"] if relation in ("same", "adds", "different") else "contradicted"
+        return self.told.get(("entailment", case), self.told.get(("entailment", case[-1]), usual))
+
     def answer(self, question, cases):
         self.asked += [(question, case) for case in cases]
         default = self.usual[question]
+        if question == "entailment":
+            return [log_chances(ANSWERS[question], self._entailment(case)) for case in cases]
         told = [self.told.get((question, case), self.told.get((question, case[-1]), default)) for case in cases]
         return [log_chances(ANSWERS[question], answer) for answer in told]
 

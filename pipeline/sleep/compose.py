@@ -4,6 +4,8 @@ from dataclasses import replace
 
 from ...base.text.diffs import phrases_only_in
 from ...base.text.literals import absent
+from ...base.text.sentences import sentences
+from ...base.text.terms import content_terms
 from ...memory.records import CARRIED, STATED, TARGET_STATED, Kind, Proposal, Source
 from ..night import Night
 from .confidence import confidence
@@ -47,7 +49,9 @@ def _dropped(fact: Fact, kind: Kind) -> tuple[str, ...]:
         earlier.append(fact.latest.core.content)
     found = [phrase for text in earlier for phrase in phrases_only_in(text, fact.text)]
     for claim in fact.stating:
-        found += absent(claim.quote, fact.text)
+        for sentence in map(str.strip, sentences(claim.quote)):
+            is_left_out = sentence != claim.quote and not content_terms(sentence) & content_terms(fact.text)
+            found += [sentence] if is_left_out else absent(sentence, fact.text)
     return tuple(dict.fromkeys(found))
 
 

@@ -13,7 +13,7 @@ from . import check, relate
 from .facts import BY_MODEL, Claim, Worded
 
 _MESSY = 0.45
-_AN_EVENT_FROM = 0.5
+_AN_EVENT_FROM = 0.6
 _HOLDS_THE_NOTE = 0.35
 _ALIKE = 0.7
 # A sentence with less of its words in the statements has been left out.
@@ -22,7 +22,7 @@ _RELATED = 0.25
 _LASTS, _A_FACT, _SURELY_A_FACT = 0.4, 0.7, 0.9
 _A_STORY = 3
 """Sentences."""
-AN_EVENT = "This tells of something that has already happened."
+AN_EVENT = "An event took place."
 
 
 def _holds_the_note(night: Night, claim: Claim, statement: str) -> None:
@@ -60,9 +60,12 @@ def _left_out(night: Night, claim: Claim, statements: Sequence[str]) -> list[Cla
     for sentence in map(str.strip, sentences(claim.quote)):
         if sentence == claim.quote or share(content_terms(sentence), said) >= _COVERED:
             continue
+        # Beside one lesson, a sentence with nothing exact of its own is only more of the story.
+        if len(statements) == 1 and not absent(sentence, statements[0]):
+            continue
         if all(relate.likeness(night, sentence, statement) < _RELATED for statement in statements):
             part = _read(night, claim, sentence)
-            if part.lasting * (part.is_a("clean") + part.is_a("messy")) >= _SURELY_A_FACT:
+            if part.lasting * (part.is_a("clean") + part.is_a("messy") * (len(statements) > 1)) >= _SURELY_A_FACT:
                 found.append(part)
     return found
 

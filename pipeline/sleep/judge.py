@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
+from ...base.text.literals import absent
+from ...base.text.terms import content_terms
 from ...memory.records import cores
 from ..ask.panel import Finding
 from ..night import Night
-from . import relate
+from . import check, relate
 from .facts import Claim, Fact
 from .graph import TopicGraph
 
@@ -22,6 +24,8 @@ CHANGED = 0.7
 _CHANGED_FOR_GOOD = 0.53
 DOUBT = 0.3
 _REVERTED = 0.8
+_MOSTLY, _FOLLOWS = 0.5, 0.7
+_A_FEW_WORDS = 2
 _RETRACTS, _SURELY_A_RETRACTION = 0.5, 0.85
 
 
@@ -49,6 +53,18 @@ class Comparison:
         return (self.finding.share("retracts") + self.claim.is_a("retraction")) / 2 >= _RETRACTS
 
 
+def _only_rewords(night: Night, claim: Claim, fact: Fact, finding: Finding) -> bool:
+    """A note does not outdate a fact that follows from it, or that it repeats another statement of."""
+    may_replace = finding.chances["changed"] >= DOUBT and finding.share("replaces") >= _MOSTLY
+    if not may_replace or absent(fact.text, claim.text) or night.asker.opinion is None:
+        return False
+    quoted = [claim.entry.id, *fact.record_ids]
+    if check.entailment(night.asker, claim.text, fact.text, quoted)[0] >= _FOLLOWS:
+        return True
+    others = [other.text for other in fact.stating[-1:] if other.text != fact.text]
+    return any(relate.relation(night, claim.quote, text, quoted).chances["same"] >= SAME for text in others)
+
+
 def compare(night: Night, claim: Claim, fact: Fact) -> Comparison:
     """The judge sees the note's own words, in which a change or a retraction shows best."""
     quoted = [claim.entry.id, *fact.record_ids]
@@ -58,6 +74,11 @@ def compare(night: Night, claim: Claim, fact: Fact) -> Comparison:
         different = finding.chances["different"]
         finding = replace(finding, chances={"same": 0.0, "changed": 1 - different, "different": different})
         finding = replace(finding, shares=finding.shares | {"retracts": 1.0})
+    elif _only_rewords(night, claim, fact, finding):
+        same = 1 - finding.chances["different"]
+        says_more = len(content_terms(claim.text) - content_terms(fact.text)) > _A_FEW_WORDS
+        shares = {"adds" if says_more else "same": 1.0}
+        finding = Finding({"same": same, "changed": 0.0, "different": 1 - same}, finding.signals, shares)
     return Comparison(claim, fact, finding)
 
 

@@ -142,6 +142,16 @@ def about_hard_kinds(parts: range, embedder: Embedder, seed: int) -> list[Exampl
     return found
 
 
+def about_short_notes(parts: range, embedder: Embedder, seed: int) -> list[Example]:
+    """The rounds on hard kinds unsettle the everyday ones, so those come last, with dated decisions."""
+    chance = Random(seed)
+    found = [example for share, example in _of_short_notes(embedder, seed) if chance.random() < share * 0.42]
+    plain = [pair for pair in labelled.plain_pairs("train", chance) if pair.relation == "changed"]
+    found += [_pair(pair.later, pair.earlier, "changes") for pair in chance.sample(plain, min(90, len(plain)))]
+    found += [example for share, example in _of_rows(range(parts.start), embedder) if chance.random() < share * 0.04]
+    return found + 2 * [_note(note["text"], note["form"]) for note in rows.read("notes", parts)]
+
+
 def about_critiques(parts: range, embedder: Embedder, seed: int) -> list[Example]:
     chance = Random(seed)
     found = [row for row in rows.read("critiques") if chance.random() < 0.4]

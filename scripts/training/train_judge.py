@@ -18,7 +18,7 @@ from typing import Any
 
 import torch
 from frozen import FrozenProduct
-from judge_examples import Example, about_critiques, about_hard_kinds, about_notes
+from judge_examples import Example, about_critiques, about_hard_kinds, about_notes, about_short_notes
 from numpy.typing import NDArray
 from safetensors.torch import load, save_file
 from torch.nn import functional
@@ -42,6 +42,7 @@ ROUNDS = {
         (about_notes, range(11), 0.9, 0.0),
         (about_notes, range(11, 12), 0.45, 0.0),
         (about_hard_kinds, range(12, 13), 0.35, 0.0),
+        (about_short_notes, range(13, 14), 0.25, 0.0),
     ),
     "critiques": ((about_critiques, range(11), 1.0, 0.5), (about_critiques, range(11), 0.5, 0.0)),
 }

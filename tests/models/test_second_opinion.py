@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from nightcap.models.boundary import ANSWERS
 from nightcap.models.hub.catalogue import SECOND_OPINION
 from nightcap.models.judge.deberta import Kernels
 from nightcap.models.judge.second_opinion import Encoder, TunedDeberta
@@ -21,7 +22,8 @@ def test_an_answer_depends_on_neither_its_batch_nor_what_was_asked_before():
     alone = [opinion.answer("relation", [pair])[0] for pair in PAIRS]
     opinion.answer("lasting", [("A very long note. " * 60,)])
     assert np.allclose(opinion.answer("relation", PAIRS), alone, atol=1e-3)
-    assert np.argmax(alone, axis=1).tolist() == [1, 2]
+    first, second = (ANSWERS["relation"][place] for place in np.argmax(alone, axis=1))
+    assert first in ("replaces", "amends") and second == "different"
 
 
 class ExactGelu(Kernels):

@@ -27,7 +27,11 @@ def test_a_clean_statement_is_copied_with_no_call_to_the_writer(home, script):
 def test_a_story_becomes_its_lesson_and_what_it_drops_is_listed(home, script):
     script.writes(NOTE, FACT)
     (operation,) = slept(home, NOTE)
-    assert (operation.content, operation.worded_by, operation.dropped) == (FACT, "model", ("3",))
+    assert (operation.content, operation.worded_by, operation.dropped) == (
+        FACT,
+        "model",
+        ("Found this after 3 tries.",),
+    )
 
 
 @pytest.mark.parametrize(
