@@ -2,6 +2,7 @@
 
 import errno
 import os
+import signal
 import socket
 import threading
 from collections.abc import Callable, Sequence
@@ -64,11 +65,14 @@ def serve(
         # Not a daemon: a process that exits while a thread is inside the embedder aborts.
         warming = threading.Thread(target=_warm, args=(home,))
         warming.start()
+        server = uvicorn.Server(config)
+        # Until uvicorn listens for Ctrl-C itself, a KeyboardInterrupt could be swallowed wherever it fell.
+        earlier_handler = signal.signal(signal.SIGINT, server.handle_exit)
         try:
-            with suppress(KeyboardInterrupt):
-                ready(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
-                uvicorn.Server(config).run([listener])
+            ready(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
+            server.run([listener])
         finally:
+            signal.signal(signal.SIGINT, earlier_handler)
             warming.join()
 
 

@@ -134,7 +134,7 @@ def test_ctrl_c_at_the_first_line_stops_it_cleanly(program):
     try:
         with program() as server:
             server.process.send_signal(signal.SIGINT)
-            assert server.process.wait() == 0, server.log.read_text()
+            assert server.process.wait(timeout=120) == 0, server.log.read_text()
     finally:
         signal.signal(signal.SIGINT, inherited)
 
