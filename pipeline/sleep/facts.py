@@ -174,6 +174,11 @@ class Fact:
         return first and max([first, *given])
 
 
+def quoted_by(claim: Claim, fact: Fact) -> list[str]:
+    """The records whose words a question about the two holds, so that a purge can follow."""
+    return [claim.entry.id, *fact.record_ids]
+
+
 def why_it_failed(error: Exception) -> str:
     """For a fault that lies in one record. Any other, such as a model's or the disk's, is raised again."""
     if isinstance(error, PromptTooLong):

@@ -9,7 +9,7 @@ from ...memory.records import cores
 from ..ask.panel import Finding
 from ..night import Night
 from . import check, relate
-from .facts import Claim, Fact
+from .facts import Claim, Fact, quoted_by
 from .graph import TopicGraph
 
 _LEAST_EDGE = 0.33
@@ -58,7 +58,7 @@ def _only_rewords(night: Night, claim: Claim, fact: Fact, finding: Finding) -> b
     may_replace = finding.chances["changed"] >= DOUBT and finding.share("replaces") >= _MOSTLY
     if not may_replace or absent(fact.text, claim.text) or night.asker.opinion is None:
         return False
-    quoted = [claim.entry.id, *fact.record_ids]
+    quoted = quoted_by(claim, fact)
     if check.entailment(night.asker, claim.text, fact.text, quoted)[0] >= _FOLLOWS:
         return True
     others = [other.text for other in fact.stating[-1:] if other.text != fact.text]
@@ -67,7 +67,7 @@ def _only_rewords(night: Night, claim: Claim, fact: Fact, finding: Finding) -> b
 
 def compare(night: Night, claim: Claim, fact: Fact) -> Comparison:
     """The judge sees the note's own words, in which a change or a retraction shows best."""
-    quoted = [claim.entry.id, *fact.record_ids]
+    quoted = quoted_by(claim, fact)
     finding = relate.relation(night, claim.quote, fact.text, quoted)
     if claim.is_a("retraction") >= _SURELY_A_RETRACTION:
         # It repeats what it withdraws, so it can read as saying the same.
@@ -94,7 +94,7 @@ def _candidates(graph: TopicGraph, claim: Claim, fact_of: Mapping[int, Fact]) ->
         fact = fact_of.get(id(node))
         if fact and fact not in seen and (weight >= _LEAST_EDGE or claim.is_vague):
             seen.add(fact)
-            if fact.values and _is_comparable(claim, fact):
+            if _is_comparable(claim, fact):
                 yield fact, weight
 
 

@@ -31,8 +31,6 @@ def _end_of(claim: Claim) -> datetime | None:
 
 def _claims(night: Night, whole: Claim, bar: float) -> list[Claim]:
     entry = whole.entry
-    if entry.verbatim or whole.left or whole.failed:
-        return [whole]
     whole.reading = relate.kind(night, entry.content, [entry.id])
     whole.signals["lasting"] = whole.lasting
     if whole.lasting < bar and not triage.is_vouched_for(whole):

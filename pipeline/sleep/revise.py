@@ -12,7 +12,7 @@ from ..ask.panel import Finding
 from ..night import Night
 from . import check, relate
 from .distil import dated
-from .facts import BY_MODEL, Claim, Fact, Worded
+from .facts import BY_MODEL, Claim, Fact, Worded, quoted_by
 
 # The judge's share for "gives the whole fact anew", from which the note's own statement is tried first.
 _WHOLE = 0.6
@@ -22,10 +22,6 @@ _STILL_OUTDATED = 0.7
 _MAY_BE_A_PART = 3
 
 
-def _quoted(claim: Claim, fact: Fact) -> list[str]:
-    return [claim.entry.id, *fact.record_ids]
-
-
 def _written(night: Night, claim: Claim, fact: Fact, passes: Callable[[str], None], *, adds: bool) -> Worded:
     """The second try is told what the first one lost, or is shown the distilled note."""
     if not night.uses("wording"):
@@ -33,7 +29,7 @@ def _written(night: Night, claim: Claim, fact: Fact, passes: Callable[[str], Non
 
     def attempt(note: str, keep: list[str]) -> Worded:
         sources, values = [fact.text, note], {"fact": fact.text, "note": note, "adds": adds, "keep": keep}
-        text = " ".join(night.asker.statements("revise", sources, _quoted(claim, fact), **values))
+        text = " ".join(night.asker.statements("revise", sources, quoted_by(claim, fact), **values))
         check.invents_nothing(text, [fact.text, claim.quote, claim.text])
         passes(text)
         return dated(night, claim, Worded(text, BY_MODEL))
@@ -63,7 +59,7 @@ def _unexplained(claim: Claim, old: str, text: str) -> list[str]:
 
 
 def _changes_soundly(night: Night, claim: Claim, fact: Fact, text: str) -> None:
-    old, quoted = fact.text, _quoted(claim, fact)
+    old, quoted = fact.text, quoted_by(claim, fact)
     if equivalent(text, old):
         raise BadReply("It changes nothing.")
     new = absent(claim.text, old)
@@ -120,7 +116,7 @@ def extended(night: Night, claim: Claim, fact: Fact) -> Worded:
         harm = rewording.objection(fact.text, text)
         if harm:
             raise BadReply(f"It would {harm}.")
-        if relate.relation(night, fact.text, text, _quoted(claim, fact)).answer != "same":
+        if relate.relation(night, fact.text, text, quoted_by(claim, fact)).answer != "same":
             raise BadReply("It no longer says what the core says.")
 
     try:
