@@ -12,6 +12,7 @@ from __future__ import annotations
 import os
 import re
 import shlex
+import signal
 import subprocess
 import sys
 import threading
@@ -28,6 +29,7 @@ OLDEST, NEWEST = (3, 11), (3, 14)
 LLAMA = "llama-cpp-python"
 MAKERS_INDEX = "https://abetlen.github.io/llama-cpp-python/whl/cpu"
 PATIENCE_SECONDS = 5
+WINDOWS_CRASHES = 0xC0000000
 COMPILERS = {
     "darwin": "Run `xcode-select --install`",
     "win32": "Install Visual Studio's Build Tools with the C++ workload",
@@ -48,6 +50,10 @@ def succeeds(*command: str | Path) -> bool:
 
 def run(*arguments: str) -> None:
     code = subprocess.call([PYTHON, "-m", *arguments], cwd=ROOT)
+    if code < 0:
+        sys.exit(f"`python -m {shlex.join(arguments)}` was killed by signal {-code} ({signal.strsignal(-code)}).")
+    if os.name == "nt" and code >= WINDOWS_CRASHES:
+        sys.exit(f"`python -m {shlex.join(arguments)}` crashed with status {code:#x}.")
     if code:
         sys.exit(code)
 

@@ -4,6 +4,7 @@ import importlib.util
 import shutil
 import socket
 import subprocess
+import sys
 import tomllib
 import venv
 import zipfile
@@ -104,6 +105,14 @@ def test_a_build_shows_its_progress_and_a_failure_its_last_lines(start, monkeypa
     with pytest.raises(SystemExit, match="error: no room"):
         start.real_install(".")
     assert "compiling llama.cpp, 25%" in capsys.readouterr().err
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such signals")
+def test_a_command_that_is_killed_by_a_signal_is_named(start, tmp_path):
+    start.PYTHON = sys.executable
+    (tmp_path / "dying.py").write_text("import os; os.kill(os.getpid(), 9)")
+    with pytest.raises(SystemExit, match="`python -m dying now` was killed by signal 9"):
+        start.run("dying", "now")
 
 
 def test_the_script_and_the_package_allow_the_same_pythons(start):

@@ -4,12 +4,13 @@ import hashlib
 from contextlib import closing
 
 import gguf
-import llama_cpp
 import numpy as np
 import pytest
 from tiny_models import CHATML, CONFIG, TOKENS, random_gguf, random_weights, write_checkpoint
 
 from nightcap.base.progress import silent
+from nightcap.models.chat.llama.context import Context
+from nightcap.models.chat.llama.loading import open_context, open_model
 from nightcap.models.hub.catalogue import Listed, RemoteFile
 from nightcap.models.hub.pull import is_intact, pull
 
@@ -58,23 +59,24 @@ def reference_logits(tokens):
 
 @pytest.fixture
 def llama(tmp_path):
-    path = str(random_gguf(tmp_path))
-    with closing(llama_cpp.Llama(path, n_threads=1, n_threads_batch=1, logits_all=True, verbose=False)) as loaded:
+    with closing(open_model(random_gguf(tmp_path), gpu_layers=0)) as loaded:
         yield loaded
 
 
 def test_llama_cpp_gives_the_logits_of_the_original_weights(llama):
-    tokens = llama.tokenize(b"Billing tests need TZ=UTC.", add_bos=False)
-    llama.eval(tokens)
+    tokens = llama.tokenize(b"Billing tests need TZ=UTC.", add_bos=False, special=False)
+    with closing(Context(open_context(llama, None, threads=1, tokens=512), "random")) as context:
+        logits = np.array(context.extend(tokens, outputs=len(tokens)))
     expected = reference_logits(tokens)
     # Eight-bit weights account for this much.
-    assert np.abs(llama.scores[: len(tokens)] - expected).mean() < 0.05 * expected.std()
+    assert np.abs(logits - expected).mean() < 0.05 * expected.std()
 
 
 def test_the_tokenizer_and_the_template_carry_over(llama):
-    assert [TOKENS[token] for token in llama.tokenize(b"the<|im_end|>", special=True)] == ["the", "<|im_end|>"]
+    tokens = llama.tokenize(b"the<|im_end|>", add_bos=True, special=True)
+    assert [TOKENS[token] for token in tokens] == ["the", "<|im_end|>"]
     assert TOKENS[llama.token_eos()] == "<|im_end|>"
-    assert llama.metadata["tokenizer.chat_template"] == CHATML
+    assert llama.metadata()["tokenizer.chat_template"] == CHATML
 
 
 def test_a_pull_converts_to_eight_bits_and_keeps_only_the_result(tmp_path):

@@ -7,13 +7,14 @@ from collections.abc import Sequence
 
 import llama_cpp
 import numpy as np
+from llama_cpp._internals import LlamaContext
 from numpy.typing import NDArray
 
 from ....base.errors import ModelError
 from ....base.files import replacing
 from ....base.paths import cache_folder
+from .loading import BATCH
 
-BATCH = 512
 _SAVED_PREFIXES = 12
 _WORTH_SAVING = 32
 
@@ -24,8 +25,9 @@ def shared_length(first: Sequence[int], second: Sequence[int]) -> int:
 
 
 class Context:
-    def __init__(self, llama: llama_cpp.Llama, fingerprint: str) -> None:
-        self._context, self._vocabulary_size = llama.ctx, llama.n_vocab()
+    def __init__(self, context: LlamaContext, fingerprint: str) -> None:
+        llama = context.model
+        self._context, self._vocabulary_size, self.size = context.ctx, llama.n_vocab(), context.n_ctx()
         self._identity = f"{fingerprint} {llama_cpp.__version__}"
         self._batch = llama_cpp.llama_batch_init(BATCH, 0, 1)
         self.tokens: list[int] = []

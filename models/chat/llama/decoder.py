@@ -1,7 +1,6 @@
 """A loaded GGUF model: choices read from its logits, and replies written under a grammar."""
 
 import json
-import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -16,8 +15,9 @@ from pydantic import BaseModel
 from ....base.errors import ModelError, PromptTooLong
 from ...boundary import Messages, Reply
 from .chat import chat_tokens
-from .context import BATCH, Context, shared_length
+from .context import Context, shared_length
 from .grammar import Grammar, opening
+from .loading import open_context, open_model
 from .template import ChatTemplate
 
 Pick = Callable[[NDArray[np.float32]], int]
@@ -49,32 +49,26 @@ class Decoder:
         self, path: Path, adapter: Path | None, fingerprint: str, *, threads: int, gpu_layers: int, context_tokens: int
     ) -> None:
         try:
-            self._llama = llama_cpp.Llama(
-                str(path),
-                lora_path=str(adapter) if adapter else None,
-                n_ctx=context_tokens,
-                n_batch=BATCH,
-                n_threads=threads,
-                n_threads_batch=threads,
-                n_gpu_layers=gpu_layers,
-                verbose=False,
-            )
-        except (ValueError, RuntimeError, TemplateError) as error:
+            self._llama = open_model(path, gpu_layers)
+            self._context = Context(open_context(self._llama, adapter, threads, context_tokens), fingerprint)
+        except ValueError as error:
             raise ModelError(
                 f"llama.cpp cannot load {path}: it is damaged, too new for this build or too large for the "
                 "memory; fetch it again or choose another --model."
             ) from error
-        logging.getLogger("llama-cpp-python").setLevel(logging.CRITICAL + 1)
-        template = self._llama.metadata.get("tokenizer.chat_template")
+        template = self._llama.metadata().get("tokenizer.chat_template")
         if not template:
             raise ModelError(f"{path} has no chat template; choose an instruction-tuned model.")
         start, end = (
             self._text([token]) if token >= 0 else "" for token in (self._llama.token_bos(), self._llama.token_eos())
         )
-        self._template = ChatTemplate(Jinja2ChatFormatter(template, eos_token=end, bos_token=start))
-        vocabulary = llama_cpp.llama_model_get_vocab(self._llama.model)
-        assert vocabulary is not None
-        self._vocabulary, self._context = vocabulary, Context(self._llama, fingerprint)
+        try:
+            self._template = ChatTemplate(Jinja2ChatFormatter(template, eos_token=end, bos_token=start))
+        except TemplateError as error:
+            raise ModelError(
+                f"The chat template of {path} cannot be read ({error}); choose another --model."
+            ) from error
+        self._vocabulary = self._llama.vocab
 
     def _text(self, tokens: list[int]) -> str:
         return self._llama.detokenize(tokens, special=True).decode(errors="replace")
@@ -89,10 +83,10 @@ class Decoder:
 
     def _unread(self, messages: Messages, fixed: int, lead: list[int], reply_tokens: int) -> list[int]:
         prompt = self._chat(messages) + lead
-        if len(prompt) + reply_tokens > self._llama.n_ctx():
+        if len(prompt) + reply_tokens > self._context.size:
             raise PromptTooLong(
                 f"The prompt and its reply need {len(prompt) + reply_tokens} tokens, but the context holds "
-                f"{self._llama.n_ctx()}; shorten the note or raise the context_tokens setting."
+                f"{self._context.size}; shorten the note or raise the context_tokens setting."
             )
         prefix = self._chat([*messages[:fixed], ("user", "")]) if fixed else []
         return self._context.prepare(prompt, min(shared_length(prefix, prompt), len(prompt) - 1))
