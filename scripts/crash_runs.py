@@ -25,7 +25,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 import checkouts
-from forked import Child, use_scripted_models
+from forked import Child, rehearsal, use_scripted_models
 from home_checks import assert_sound, files_holding
 
 from nightcap.api import Nightcap
@@ -225,6 +225,12 @@ def afresh(job, place):
         (place / "run" / FILE_NAME).write_bytes(b"")
 
 
+def rehearse(job, place):
+    afresh(job, place)
+    with opened(job, place) as home:
+        job(home, place, lambda query: None)
+
+
 def crash(job, place, points, chance, use_clock):
     """Gives how many kills landed, which a job that ends before its moment on the clock does not count as."""
     afresh(job, place)
@@ -265,7 +271,11 @@ def main():
         place = Path(folder).resolve()
         use_scripted_models(place)
         Child(lambda send: prepare(place)).finish()
-        for job in (job for job in JOBS if options.only in (None, job.__name__)):
+        jobs = [job for job in JOBS if options.only in (None, job.__name__)]
+        with rehearsal():
+            for job in jobs:
+                rehearse(job, place)
+        for job in jobs:
             chance = random.Random(f"{options.seed} {job.__name__}")
             crash(job, place, math.ceil(options.points / len(JOBS)), chance, not options.no_clock)
 

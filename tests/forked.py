@@ -1,18 +1,28 @@
 """For the scripts that crash and crowd a home: children that start at once, as all is imported before the fork."""
 
+import gc
 import json
 import logging
 import os
 import signal
 import traceback
+from contextlib import contextmanager
 from importlib import import_module
+from unittest.mock import patch
 
 from scripted import ScriptedChat, ScriptedOpinion, SharedWords, trusting_weights
 
 from nightcap.api import loading
+from nightcap.models.embedder import WordOverlap
 from nightcap.pipeline.ask.weights import Weights
 
-_SLOW_TO_IMPORT = ("chromadb", "chromadb.api.rust", "nightcap.api.runs", "nightcap.pipeline.sleep.run")
+_SLOW_TO_IMPORT = (
+    "chromadb.api.rust",
+    "chromadb.telemetry.product.posthog",
+    "nightcap.api.runs",
+    "nightcap.memory.search.by_meaning",
+    "nightcap.pipeline.sleep.run",
+)
 
 
 def use_scripted_models(place, opinion=ScriptedOpinion):
@@ -28,6 +38,17 @@ def use_scripted_models(place, opinion=ScriptedOpinion):
     Weights.shipped = trusting_weights
     for module in _SLOW_TO_IMPORT:
         import_module(module)
+
+
+@contextmanager
+def rehearsal():
+    """Work done in here loads the modules and patterns that every child would otherwise load for itself.
+
+    Its embedder needs no index, since Chroma's threads would not survive a fork.
+    """
+    with patch.object(loading, "embedder", lambda settings: WordOverlap()):
+        yield
+    gc.freeze()  # Else a child's collector touches, and so copies, every page of the parent.
 
 
 class Child:
