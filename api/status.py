@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from ..base.errors import Busy
-from ..memory.records import Entry, Intent, Sleep, conflicts, entries, intents, listings, sleeps
+from ..memory.records import Entry, Intent, Sleep, conflicts, drafts, entries, intents, listings, sleeps
 from ..memory.store import ids
 from ..memory.store.ledger import Ledger
 from . import branches, forgetting, learning, loading, repository, skills, sleeping
@@ -63,6 +63,12 @@ def _failure_notices(ledger: Ledger) -> list[str]:
             f"The completion of intent {name} was not recorded. {failure} The next sleep tries again; "
             f"`nightcap forget {name}` drops it."
         )
+    for operation, failure in drafts.failed_redrafts(ledger):
+        name = ids.short(operation.id)
+        mend = "The next sleep tries again"
+        if not operation.awaits_redraft:
+            mend = f"It is back unchanged: reword it with `nightcap approve {name} --content TEXT`"
+        notices.append(f"The redraft of operation {name} failed. {failure} {mend}; `nightcap reject {name}` drops it.")
     return notices
 
 

@@ -29,6 +29,8 @@ _STATUS = f"""CASE
     ELSE 'closed' END"""
 POSTED = "json_extract(drafts.extra, '$.posted') IS NOT NULL"
 """SQL: another consolidator posted the draft, and answers for its redrafts."""
+_FAILURE = "redraft_failure"
+"""A key of an operation's `extra`: why it was not redrafted, or came back unchanged."""
 
 
 def _operation(row: Any) -> Operation:
@@ -168,14 +170,29 @@ def defused(ledger: Ledger, proposal: Proposal) -> Proposal:
     return replace(proposal, warnings=warnings, **changes)
 
 
+def with_failure(proposal: Proposal, why: str) -> Proposal:
+    return replace(proposal, extra=proposal.extra | {_FAILURE: why})
+
+
+def set_failure(ledger: Ledger, operation_id: str, why: str) -> None:
+    ledger.run(f"UPDATE operations SET extra = json_set(extra, '$.{_FAILURE}', ?) WHERE id = ?", why, operation_id)
+
+
+def failed_redrafts(ledger: Ledger) -> list[tuple[Operation, str]]:
+    """The open operations whose redraft failed, each with the reason."""
+    found = operations(ledger, f"{OPEN} AND json_extract(operations.extra, '$.{_FAILURE}') IS NOT NULL")
+    return [(each, each.extra[_FAILURE]) for each in found]
+
+
 def _redrafts(ledger: Ledger, proposals: Sequence[Proposal]) -> list[Proposal]:
-    """An operation whose redraft cannot be made safe goes on waiting, and holds up no other."""
+    """An operation whose redraft cannot be stored goes on waiting, and holds up no other."""
     safe, held = [defused(ledger, proposal) for proposal in proposals], set()
     for proposal in safe:
         try:
             admitted(ledger, proposal)
-        except Unsafe as error:
+        except (Unsafe, InvalidInput) as error:
             held.add(proposal.previous_id)
+            set_failure(ledger, str(proposal.previous_id), str(error))
             name = ids.short(str(proposal.previous_id))
             logging.getLogger("nightcap").warning("Operation %s was not redrafted. %s", name, error)
     return [proposal for proposal in safe if proposal.previous_id not in held]
@@ -265,6 +282,7 @@ def submit(
 def as_proposal(submitted: Operation, **changes: Any) -> Proposal:
     """The operation's next attempt, unchanged but for `changes`."""
     same = {field.name: getattr(submitted, field.name) for field in fields(Proposal)}
+    same["extra"] = {key: value for key, value in submitted.extra.items() if key != _FAILURE}
     return replace(Proposal(**same), previous_id=submitted.id, **changes)
 
 

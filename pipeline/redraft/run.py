@@ -86,12 +86,18 @@ def _answer(night: Night, operation: Operation) -> _Answer:
     return replace(answer, if_withdrawn=_OUTDATED) if proposals else answer
 
 
-def _answer_alone(night: Night, operation: Operation) -> _Answer:
+def _answer_alone(night: Night, operation: Operation) -> _Answer | None:
     """One odd critique must never stop a sleep. Without the models, the operation goes back to its reviewer."""
     try:
         return _answer(night, operation)
     except Exception as error:  # noqa: BLE001
-        return _unchanged(replace(night, panel=None), operation, why_it_failed(error))
+        why = why_it_failed(error)
+    try:
+        answer = _unchanged(replace(night, panel=None), operation, why)
+    except Exception as error:  # noqa: BLE001
+        drafts.set_failure(night.ledger, operation.id, why_it_failed(error))
+        return None
+    return replace(answer, proposals=[drafts.with_failure(proposal, why) for proposal in answer.proposals])
 
 
 def _submit(night: Night, answers: list[_Answer]) -> RedraftReport:
@@ -129,4 +135,4 @@ def redraft(night: Night) -> RedraftReport:
         if operation is waiting[0] or not night.is_over
     ]
     with night.ledger.transaction():
-        return _submit(night, answers)
+        return _submit(night, [answer for answer in answers if answer])

@@ -1,8 +1,10 @@
-"""No one intent, and no jump of the clock, stops a later sleep."""
+"""No one intent or redraft, and no jump of the clock, stops a later sleep."""
 
+from dataclasses import replace
 from datetime import datetime, time, timedelta
 
 import pytest
+from days import contents, slept
 
 from nightcap.api import Refused
 from nightcap.base.times import now
@@ -10,6 +12,7 @@ from nightcap.memory.backup import backups
 from nightcap.memory.records import intents, sleeps
 from nightcap.memory.review import acts
 from nightcap.memory.store.admission import MAX_CHARACTERS
+from nightcap.pipeline.redraft import run as redrafting
 from nightcap.server.jobs.background import Background
 
 YEAR = timedelta(days=365)
@@ -82,3 +85,31 @@ def test_status_gives_the_mend_for_an_entry_that_failed(home, cli):
     assert f"`nightcap promote {entry.id[:8]}`" in cli("status").out
     home.promote(entry.id)
     assert home.status().notices == ()
+
+
+def test_status_names_a_redraft_that_came_back_unchanged_and_its_mend_works(home, script, cli):
+    home.deny(slept(home, "The cache lives 60 s.")[0].id, "Name the cache.")
+    script.chat.replies = [IndexError()]
+    name = slept(home)[0].id[:8]
+    [notice] = home.status().notices
+    assert "IndexError" in notice and f"`nightcap approve {name} --content TEXT`" in notice
+    assert cli("approve", name, "--content", "The page cache lives 60 s.").code == 0
+    assert home.status().notices == ()
+
+
+@pytest.mark.parametrize("words", [None, "", "The cache password is hunter22"])
+def test_a_redraft_that_cannot_be_made_or_stored_waits_alone_and_is_named(home, monkeypatch, words):
+    denied = home.propose([{"kind": "new_core", "content": "The cache lives 60 s."}]).operations[0]
+    home.deny(denied.id, "Name the cache.")
+
+    def placed(night, operation, proposals):
+        if words is None:
+            raise IndexError
+        return [replace(proposal, content=words) for proposal in proposals]
+
+    with monkeypatch.context() as patch:
+        patch.setattr(redrafting, "_placed", placed)
+        assert contents(slept(home, "Logs go to Loki.")) == ["Logs go to Loki."]
+    [notice] = home.status().notices
+    assert f"`nightcap reject {denied.id[:8]}`" in notice and "hunter22" not in notice
+    assert len(slept(home)) == 2 and home.status().notices == ()
