@@ -64,8 +64,8 @@ def chat_model(settings: Settings) -> "ChatModel | None":
 def second_opinion(settings: Settings) -> "SecondOpinion | None":
     from ..models.judge.second_opinion import TunedDeberta
 
-    wanted = "second-opinion" not in settings.switch_off
-    return TunedDeberta(SECOND_OPINION.folder) if wanted and SECOND_OPINION.is_installed else None
+    wanted = "second-opinion" not in settings.switch_off and SECOND_OPINION.is_installed
+    return TunedDeberta(SECOND_OPINION.folder, threads=_threads(settings)) if wanted else None
 
 
 def embedder(settings: Settings) -> "Embedder":

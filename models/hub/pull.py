@@ -7,7 +7,7 @@ from filelock import FileLock
 
 from ...base.files import replacing, write_text
 from ...base.progress import Progress
-from .catalogue import PRESETS, SMALL, Listed
+from .catalogue import PRESETS, SECOND_OPINION, SMALL, Listed
 from .download import DownloadRefused, download, sha256_of
 
 _CHECKSUMS = "checksums.json"
@@ -34,23 +34,33 @@ def _alternatives(model: Listed) -> str:
     return f"Choose instead {smaller}`--model PATH` for any GGUF file that you have, or `--model none`."
 
 
+def _fetch(model: Listed, progress: Progress) -> None:
+    for file in model.files:
+        if not _has(model.folder / file.name, file.sha256):
+            try:
+                download(model, file, progress)
+            except DownloadRefused as error:
+                raise DownloadRefused(f"{error} {_alternatives(model)}") from error
+    if model.converted_to:
+        from .convert import convert_llama
+
+        with replacing(model.path) as scratch:
+            convert_llama(model.folder, scratch, model.repository, progress)
+        for file in model.files:
+            (model.folder / file.name).unlink()
+    write_text(model.folder / _CHECKSUMS, json.dumps({p.name: sha256_of(p) for p in model.installed_files}))
+
+
 def pull(model: Listed, progress: Progress) -> None:
     """Fetch whatever is missing or damaged."""
     model.folder.mkdir(parents=True, exist_ok=True)
     with FileLock(model.folder.with_suffix(".lock")):
-        if is_intact(model):
-            return
-        for file in model.files:
-            if not _has(model.folder / file.name, file.sha256):
-                try:
-                    download(model, file, progress)
-                except DownloadRefused as error:
-                    raise DownloadRefused(f"{error} {_alternatives(model)}") from error
-        if model.converted_to:
-            from .convert import convert_llama
+        was_intact = is_intact(model)
+        if not was_intact:
+            _fetch(model, progress)
+        if model is SECOND_OPINION:
+            from ..judge import graph_files
 
-            with replacing(model.path) as scratch:
-                convert_llama(model.folder, scratch, model.repository, progress)
-            for file in model.files:
-                (model.folder / file.name).unlink()
-        write_text(model.folder / _CHECKSUMS, json.dumps({p.name: sha256_of(p) for p in model.installed_files}))
+            progress(f"converting {model.name}", 0, 1)
+            graph_files.mend(model.folder, new_weights=not was_intact)
+            progress(f"converting {model.name}", 1, 1)

@@ -1,61 +1,35 @@
-"""DeBERTa-v3's forward pass, with optional low-rank adapters.
+"""DeBERTa-v3 on onnxruntime, with low-rank adapters as inputs to its one graph."""
 
-Its publisher offers no ONNX file and Nightcap needs no torch, so it runs on numpy. The training script
-runs this same code on torch tensors, by passing other `Kernels`.
-"""
-
+import json
 import math
+import os
 from collections.abc import Mapping
-from functools import lru_cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array = Any  # A numpy array, or a torch tensor in training.
+from ...base.errors import ModelError
+from . import graph_files
+from .tokens import Tokens
 
-LAYERS, HEADS, WIDTH = 12, 12, 768
-_HEAD_WIDTH = WIDTH // HEADS
+Floats = NDArray[np.float32]
+Adapter = Mapping[str, Floats]
+
+_HEADS = 12
 _BUCKETS, _MAX_POSITION = 256, 512
-_LEAST_REACH = 64
-EPSILON = 1e-7
 
 
-class Pooled(NamedTuple):
-    """One row a sequence."""
-
-    first: Array
+class Reading(NamedTuple):
+    first: Floats
     """The first token's output, which the publisher trained for entailment and which knows little else."""
-    mean: Array
-    """Of all the tokens' outputs. Only worked out for an adapter."""
+    mean: Floats
+    """Of all the tokens' outputs."""
+    entailment: Floats
+    """The publisher's logits."""
 
 
-class Kernels:
-    """The few operations that numpy and torch spell differently."""
-
-    def array(self, values: NDArray[Any]) -> Array:
-        return values
-
-    def project(self, x: Array, weights: Array) -> Array:
-        """By the publisher's weights, which are never trained."""
-        return x @ weights.T
-
-    def gelu(self, x: Array) -> Array:
-        return x * (0.5 + 0.5 * np.tanh(x * (0.7978845608 + 0.0356774081 * x * x)))
-
-    def softmax(self, x: Array) -> Array:
-        x = np.exp(x - x.max(-1, keepdims=True))
-        return x / x.sum(-1, keepdims=True)
-
-    def normalise(self, x: Array, scale: Array, shift: Array) -> Array:
-        x = x - x.mean(-1, keepdims=True)
-        return x / np.sqrt((x * x).mean(-1, keepdims=True) + EPSILON) * scale + shift
-
-    def take(self, x: Array, indices: Array) -> Array:
-        return x.take(indices, axis=-1)
-
-
-@lru_cache(maxsize=4)
 def _position_buckets(length: int) -> NDArray[np.int64]:
     """For each pair of tokens, the row of the relative embeddings: exact nearby, logarithmic far off."""
     distance = np.arange(length)[:, None] - np.arange(length)[None, :]
@@ -65,77 +39,69 @@ def _position_buckets(length: int) -> NDArray[np.int64]:
     return np.where(abs(distance) <= middle, distance, far).astype(np.int64) + _BUCKETS
 
 
-def _by_head(x: Array) -> Array:
-    return x.reshape(*x.shape[:-1], HEADS, _HEAD_WIDTH).swapaxes(-2, -3)
+def _session(graph: str | bytes, threads: int) -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 4
+    # Idle threads that spin would take the cores from the next model.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"], enable_fallback=False)
+
+
+class _Embeddings:
+    """The vocabulary is half of the publisher's file. It is read by the row: mapped, most of it becomes resident."""
+
+    def __init__(self, path: Path) -> None:
+        with path.open("rb") as file:
+            header = json.loads(file.read(int.from_bytes(file.read(8), "little")))
+            table = header["deberta.embeddings.word_embeddings.weight"]
+            self._path, self._width = path, table["shape"][1]
+            self._start, end = (file.tell() + offset for offset in table["data_offsets"])
+        if end > path.stat().st_size:
+            raise EOFError(path)
+
+    def of(self, tokens: list[int]) -> Floats:
+        rows = np.zeros((len(tokens), self._width), np.float16)
+        with self._path.open("rb") as file:
+            for row, token in zip(rows, tokens, strict=True):
+                file.seek(self._start + token * row.nbytes)
+                file.readinto(row.data)
+        return rows.astype(np.float32)
 
 
 class Deberta:
-    def __init__(self, weights: Mapping[str, Array], kernels: Kernels) -> None:
-        self._weights, self._kernels = weights, kernels
-        self._reach, self._positions = -1, list[list[Array]]()
+    """Reads one case at a time: nothing is spent on padding, and no answer depends on another case."""
 
-    def _project_positions(self, length: int) -> None:
-        """Only for the distances that texts have needed so far, as most are short."""
-        reach = int(_position_buckets(length).max()) - _BUCKETS
-        if reach > self._reach:
-            self._reach = min(max(2 * reach, _LEAST_REACH), _BUCKETS - 1)
-            rows = self._weights["deberta.encoder.rel_embeddings.weight"]
-            relative = self._normalise(rows[_BUCKETS - self._reach : _BUCKETS + self._reach + 1], "deberta.encoder")
-            self._positions = [
-                [
-                    _by_head(self.linear(relative, f"deberta.encoder.layer.{layer}.attention.self.{side}", {}))
-                    for side in ("query_proj", "key_proj")
-                ]
-                for layer in range(LAYERS)
-            ]
+    def __init__(self, folder: Path, threads: int) -> None:
+        try:
+            self._embeddings = _Embeddings(folder / "model.safetensors")
+            self._session = _session(graph_files.saved_or_built(folder), threads)
+            self._tokens = Tokens(folder)
+        except ImportError:
+            raise
+        except Exception as error:  # The libraries' errors have no narrower class in common.
+            raise ModelError(
+                f"The second opinion in {folder} is missing or damaged; run `nightcap models pull small`."
+            ) from error
+        # A projection that an adapter leaves alone has one of rank 0.
+        self._unadapted = {
+            wanted.name: np.zeros([size or 0 for size in wanted.shape], np.float32)
+            for wanted in self._session.get_inputs()
+            if wanted.name.endswith((".down", ".up"))
+        }
 
-    def linear(self, x: Array, name: str, adapter: Mapping[str, Array]) -> Array:
-        flat = x.reshape(-1, x.shape[-1])
-        if f"{name}.weight" in adapter:
-            return x @ adapter[f"{name}.weight"].T + adapter[f"{name}.bias"]
-        y = self._kernels.project(flat, self._weights[f"{name}.weight"]) + self._weights[f"{name}.bias"]
-        if f"{name}.down" in adapter:
-            y = y + flat @ adapter[f"{name}.down"] @ adapter[f"{name}.up"]
-        return y.reshape(*x.shape[:-1], -1)
-
-    def _normalise(self, x: Array, name: str) -> Array:
-        scale, shift = (self._weights[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias"))
-        return self._kernels.normalise(x, scale, shift)
-
-    def _attend(self, asking: Array, x: Array, padding: Array, layer: int, adapter: Mapping[str, Array]) -> Array:
-        kernels, name = self._kernels, f"deberta.encoder.layer.{layer}.attention.self"
-        query = _by_head(self.linear(asking, f"{name}.query_proj", adapter))
-        key = _by_head(self.linear(x, f"{name}.key_proj", adapter))
-        value = _by_head(self.linear(x, f"{name}.value_proj", adapter))
-        scores = query @ key.swapaxes(-1, -2)
-        batch, _, rows, columns = scores.shape
-
-        buckets = _position_buckets(columns)[:rows] - (_BUCKETS - self._reach)
-        low, high = int(buckets.min()), int(buckets.max()) + 1
-        position_query, position_key = (p[:, low:high].swapaxes(-1, -2) for p in self._positions[layer])
-        for products, token in (
-            (query @ position_key, np.arange(rows)[:, None]),
-            (key @ position_query, np.arange(columns)[None, :]),
-        ):
-            wanted = kernels.array((token * (high - low) + buckets - low).reshape(-1))
-            scores = scores + kernels.take(products.reshape(batch, HEADS, -1), wanted).reshape(scores.shape)
-
-        attention = kernels.softmax(scores / math.sqrt(3 * _HEAD_WIDTH) + padding)
-        return (attention @ value).swapaxes(1, 2).reshape(batch, rows, WIDTH)
-
-    def pooled(self, embedded: NDArray[Any], mask: NDArray[Any], adapter: Mapping[str, Array]) -> Pooled:
-        """From the tokens' embeddings and a mask that is 0 on padding."""
-        kernels = self._kernels
-        self._project_positions(mask.shape[1])
-        padding = kernels.array(np.where(mask, 0, -1e4).astype(np.float32)[:, None, None, :])
-        x = self._normalise(kernels.array(embedded.astype(np.float32)), "deberta.embeddings")
-        for layer in range(LAYERS):
-            name = f"deberta.encoder.layer.{layer}"
-            asking = x[:, :1] if layer == LAYERS - 1 and not adapter else x
-            mixed = self._attend(asking, x, padding, layer, adapter)
-            mixed = self.linear(mixed, f"{name}.attention.output.dense", adapter)
-            x = self._normalise(asking + mixed, f"{name}.attention.output")
-            inner = kernels.gelu(self.linear(x, f"{name}.intermediate.dense", adapter))
-            x = self._normalise(x + self.linear(inner, f"{name}.output.dense", adapter), f"{name}.output")
-        shares = kernels.array((mask / mask.sum(1, keepdims=True)).astype(np.float32)[:, :, None])
-        return Pooled(kernels.gelu(self.linear(x[:, 0], "pooler.dense", adapter)), adapter and (x * shares).sum(1))
+    def read(self, case: tuple[str, ...], adapter: Adapter) -> Reading:
+        tokens = self._tokens.of(case)
+        buckets = _position_buckets(len(tokens))
+        feed = {
+            "embedded": self._embeddings.of(tokens),
+            # The relative embeddings that a text this long needs, and which of them each pair of tokens takes.
+            "rows": np.arange(buckets.min(), buckets.max() + 1, dtype=np.int64),
+            "picks": np.tile(buckets - buckets.min(), (_HEADS, 1, 1)),
+            **{name: adapter.get(name, nothing) for name, nothing in self._unadapted.items()},
+        }
+        return Reading(*(rows[0] for rows in self._session.run(Reading._fields, feed)))
