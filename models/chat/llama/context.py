@@ -15,8 +15,9 @@ from ....base.files import replacing
 from ....base.paths import cache_folder
 from .loading import BATCH
 
-_SAVED_PREFIXES = 12
-_WORTH_SAVING = 32
+_SAVED_PREFIXES = 16
+# Loading a saved prefix takes less time than reading a token, so even a trained writer's one line is kept.
+_WORTH_SAVING = 4
 
 
 def shared_length(first: Sequence[int], second: Sequence[int]) -> int:

@@ -17,24 +17,11 @@ from ...boundary import Messages, Reply
 from .chat import chat_tokens
 from .context import Context, shared_length
 from .grammar import Grammar, opening
+from .guessing import Guesser
 from .loading import open_context, open_model
 from .template import ChatTemplate
 
 Pick = Callable[[NDArray[np.float32]], int]
-
-GUESSED_TOKENS = 11
-# A wrong guess costs its reading, so only this much of a likely reply is tried at once.
-LIKELY_TOKENS = 6
-
-
-def _guess(written: Sequence[int], source: Sequence[int], room: int) -> list[int]:
-    """What followed the last few written tokens in the source: a statement mostly copies its note."""
-    for length in (3, 2, 1):
-        tail = list(written[-length:])
-        for start in range(len(source) - length if len(tail) == length else 0):
-            if source[start : start + length] == tail:
-                return list(source[start + length :][: min(room, GUESSED_TOKENS, 4 * length - 1)])
-    return []
 
 
 def _is_complete(text: str) -> bool:
@@ -103,11 +90,10 @@ class Decoder:
     ) -> Iterator[int]:
         """Greedy decoding. Guessed tokens are checked in one batch and kept only while the model agrees."""
         written: list[int] = []
+        guesser = Guesser(likely, source, lambda token: self._text([token]))
         while len(written) < limit:
             room = (limit - len(written) - 1) * self._context.can_rewind
-            # Nothing follows the last token, so it need not be read.
-            ahead = likely[len(written) : -1] if likely[: len(written)] == written else []
-            guess = ahead[: min(room, LIKELY_TOKENS)] or _guess(written, likely + source, room)
+            guess = guesser.after(written)[:room]
             settled = len(self._context.tokens) + len(unread)
             for agreed, logits in enumerate(self._context.extend(unread + guess, outputs=len(guess) + 1)):
                 written.append(pick(logits))
@@ -120,8 +106,7 @@ class Decoder:
 
     def _write_text(self, messages: Messages, max_tokens: int, fixed: int, likely: str) -> Reply:
         unread = self._unread(messages, fixed, [], max_tokens)
-        end = [self._llama.token_eos()]
-        guess, source = self._tokenize(likely) + end, self._tokenize(messages[-1][1]) + end
+        guess, source = self._tokenize(likely), self._tokenize(messages[-1][1])
         reply: list[int] = []
         for token in self._generate(unread, lambda logits: int(logits.argmax()), guess, source, max_tokens):
             if llama_cpp.llama_vocab_is_eog(self._vocabulary, token):
