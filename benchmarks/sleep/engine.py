@@ -36,10 +36,14 @@ def running_engine() -> Iterator[str]:
 
 def _serve(port: int) -> None:
     import uvicorn
-    from llama_cpp import Llama
+    from llama_cpp import Llama, llama_cpp
     from llama_cpp.server.app import create_app
     from llama_cpp.server.settings import ModelSettings, ServerSettings
 
+    from nightcap.models.chat.llama.loading import model_parameters
+
+    # The server has no setting that keeps it to the kernels that Nightcap uses.
+    llama_cpp.llama_model_default_params = lambda: model_parameters(gpu_layers=0)
     counts, evaluate, complete = Counter[str](), Llama.eval, Llama.create_chat_completion
 
     def counting_tokens(llama: Llama, tokens: Sequence[int]) -> None:

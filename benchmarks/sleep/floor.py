@@ -1,7 +1,7 @@
 """The floor: what a sleep would take if Nightcap's own code took no time, and writing were as quick as reading.
 
 Run as a program, it is one night: it loads the models that the night used, embeds its notes, and asks the second
-opinion each of its questions in one batch. Every token of the chat model is then added at its best batched rate.
+opinion each of its questions. Every token of the chat model is then added at its best batched rate.
 """
 
 import json
@@ -21,27 +21,23 @@ from nightcap.models.hub.machine import default_threads
 from nightcap.models.judge.second_opinion import TunedDeberta
 
 if TYPE_CHECKING:
-    from llama_cpp import Llama
     from ours import Nights, Run
 
 # A larger batch shares the weights among more tokens, but has more to attend to.
-_BATCHES = (32, 64, 128, 256)
-
-
-def _load() -> "Llama":
-    from llama_cpp import Llama
-
-    threads = default_threads()
-    return Llama(str(SMALL.path), n_ctx=512, n_threads=threads, n_threads_batch=threads, verbose=False)
+_BATCHES = (32, 64, 128)
 
 
 def _seconds_a_token() -> float:
+    from nightcap.models.chat.llama.context import Context
+    from nightcap.models.chat.llama.loading import open_context, open_model
+
     rates = []
-    with closing(_load()) as llama:
+    with closing(open_model(SMALL.path, gpu_layers=0)) as model:
+        context = Context(open_context(model, None, default_threads(), tokens=512), "floor")
         for size in _BATCHES * 2:
-            llama.reset()
+            context.rewind(0)
             started = time.monotonic()
-            llama.eval(list(range(1000, 1000 + size)))
+            context.extend(range(1000, 1000 + size), outputs=1)
             rates.append((time.monotonic() - started) / size)
     return min(rates)
 
@@ -78,7 +74,9 @@ def _one_night(notes: list[str], opinions: dict[str, list[list[str]]], chatted: 
     for question, cases in opinions.items():
         opinion.answer(question, [tuple(texts) for texts in cases])
     if chatted:
-        _load().close()
+        from nightcap.models.chat.llama.loading import open_model
+
+        open_model(SMALL.path, gpu_layers=0).close()
 
 
 if __name__ == "__main__":
