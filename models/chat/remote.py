@@ -142,8 +142,10 @@ class RemoteModel:
             )
         if not self._wanted:
             return dict(next(iter(listed.values())))
-        # Ollama lists a name without a tag under its default one.
-        return dict(listed.get(self._wanted) or listed.get(f"{self._wanted}:latest") or {"id": self._wanted})
+        # Ollama takes a name in any case, and lists one without a tag under its default one.
+        spellings = (self._wanted.lower(), f"{self._wanted.lower()}:latest")
+        alike = (model for name, model in listed.items() if str(name).lower() in spellings)
+        return dict(listed.get(self._wanted) or next(alike, {"id": self._wanted}))
 
     @cached_property
     def _tag(self) -> dict[str, Any] | None:

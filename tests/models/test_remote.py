@@ -170,8 +170,9 @@ def test_without_its_own_routes_only_ollamas_date_tells_weights_apart(serve, own
     assert len(fingerprints) == 1 + is_new
 
 
-def test_a_model_that_ollama_runs_elsewhere_must_be_permitted(model):
-    asked = model(listed=LISTED, tag=TAG | {"remote_host": "https://cloud.invalid:443"})
+@pytest.mark.parametrize("name", ["", "tiny", "Tiny", "tiny:LATEST"])
+def test_a_model_that_ollama_runs_elsewhere_must_be_permitted(model, name):
+    asked = model(listed=LISTED, tag=TAG | {"remote_host": "https://cloud.invalid:443"}, remote_model=name)
     with pytest.raises(Refused, match=r"cloud\.invalid"):
         asked.write(ASKING, None, 9)
     assert not asked.sent
