@@ -9,6 +9,8 @@ import re
 import string
 from pathlib import Path
 
+import pytest
+
 from nightcap.memory.scanner import findings, masked
 
 ALPHABETS = {
@@ -49,14 +51,16 @@ def test_the_tuning_part_keeps_its_known_false_alarms_and_no_more():
     assert len(refused("tuning_harmless")) <= 12
 
 
-def test_nine_in_ten_held_out_secrets_are_caught():
-    assert len(texts("held_out_secrets")) == 60
-    assert len(missed("held_out_secrets")) <= 6
+@pytest.mark.parametrize("name", ["held_out_secrets", "second_held_out_secrets"])
+def test_nine_in_ten_held_out_secrets_are_caught(name):
+    assert len(texts(name)) == 60
+    assert len(missed(name)) <= 6
 
 
-def test_at_most_five_in_a_hundred_held_out_notes_are_refused():
-    assert len(texts("held_out_harmless")) == 100
-    assert len(refused("held_out_harmless")) <= 5
+@pytest.mark.parametrize("name", ["held_out_harmless", "second_held_out_harmless"])
+def test_at_most_five_in_a_hundred_held_out_notes_are_refused(name):
+    assert len(texts(name)) == 100
+    assert len(refused(name)) <= 5
 
 
 def test_most_held_out_orders_are_refused():
