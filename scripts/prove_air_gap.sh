@@ -50,9 +50,11 @@ use_inside() {
     seal_off
     run add "Seat holds expire after 10 minutes."
     run add "On Windows the box office printer needs driver 4.2, according to Sam at the front desk."
-    run sleep --json | pick 'it["sleep"]["model"], it["sleep"]["counts"]["calls"] > 0' | grep -x 'small True' ||
-        fail "the sleep did not ask the model"
-    printer=$(run drafts --json | pick 'next(o["id"] for o in it[0]["operations"] if "4.2" in o["content"])')
+    # A clean note reaches the chat model only if that is asked to explain it.
+    cut_off NIGHTCAP_EXPLAIN_ALL=true "$installed/nightcap" sleep --json |
+        pick 'it["sleep"]["model"], all(it["sleep"]["counts"].get(n) for n in ("calls", "opinions"))' |
+        grep -x 'small True' || fail "the sleep did not ask both the chat model and the judge"
+    printer=$(run drafts --json | pick 'max(it[0]["operations"], key=lambda o: "printer" in o["content"])["id"]')
     run deny "$printer" --critique "Say that it is the ticket printer."
     run redraft --json | pick 'it["drafts"][0]["attempt"] > 1' | grep -x True || fail "nothing was redrafted"
     run approve all

@@ -29,7 +29,7 @@ _PROGRAMS = "Scripts" if _WINDOWS else "bin"
 _MADE_BY_VENV = re.compile(
     r"(python|\U0001d70bthon)(3(\.\d+t?)?)?|pythonw?\.exe|activate(\.bat|\.csh|\.fish)?|Activate\.ps1|deactivate\.bat"
 )
-_LOADS = "import llama_cpp, chromadb, onnxruntime, tokenizers, nightcap.cli.commands, nightcap.pipeline.sleep.run"
+_LOADS = "import llama_cpp, chromadb, onnx, onnxruntime, tokenizers, nightcap.cli.commands, nightcap.pipeline.sleep.run"
 
 
 class BundleError(Exception):
@@ -96,7 +96,7 @@ def _python(target: Path, *arguments: str) -> str:
     environment = {name: value for name, value in os.environ.items() if not name.startswith("PIP_")}
     done = subprocess.run(
         [str(target / ("Scripts/python.exe" if _WINDOWS else "bin/python")), "-I", "-X", "utf8", *arguments],
-        env=dict(environment, PIP_CONFIG_FILE=os.devnull),
+        env=dict(environment, PIP_CONFIG_FILE=os.devnull, ORT_DISABLE_TELEMETRY="1"),
         capture_output=True,
         encoding="utf-8",
         errors="replace",

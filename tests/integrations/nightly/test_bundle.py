@@ -46,7 +46,7 @@ def reseal(bundle):
 def wheels(tmp_path):
     folder = tmp_path / "given"
     make_wheel(folder, "llama_cpp_python", {"llama_cpp/__init__.py": NEEDS_LIBRARY, "llama_cpp/lib/README": ""})
-    make_wheel(folder, "the_rest", dict.fromkeys(["chromadb.py", "onnxruntime.py", "tokenizers.py"], ""))
+    make_wheel(folder, "the_rest", dict.fromkeys(["chromadb.py", "onnx.py", "onnxruntime.py", "tokenizers.py"], ""))
     make_wheel(tmp_path / "own", "nightcap", PROGRAM, ["llama-cpp-python", "the-rest"])
     return folder
 
