@@ -7,6 +7,7 @@ import typer
 
 from ..api import Refused
 from ..api.forgetting import DEFAULT_REASON, PurgeReport
+from ..memory.forget.naming import is_short_prefix
 from ..memory.store.ids import short
 from . import views
 from .options import Json, Project, app, opened
@@ -24,6 +25,10 @@ def _print_details(report: PurgeReport) -> None:
         views.line("may quote", (short(memory.id), "cyan"), f" {memory.kind}  {one_line(memory.content)}")
     for sentence in report.out_of_reach:
         views.line("elsewhere", sentence)
+
+
+def _is_surely_its_id(name: str, record_id: str) -> bool:
+    return record_id.startswith(name) and not is_short_prefix(name, record_id)
 
 
 def _confirm(plan: PurgeReport) -> None:
@@ -54,7 +59,7 @@ def forget(
     with opened(project) as home:
         if not (yes or dry_run) and sys.stdin and sys.stdin.isatty():
             plan = home.forget(wanted, reason, now=now, or_words=True, dry_run=True)
-            if plan.flagged and not plan.flagged[0].startswith(wanted.strip()):
+            if plan.flagged and not _is_surely_its_id(wanted.strip(), plan.flagged[0]):
                 _confirm(plan)
                 wanted, or_words = plan.flagged[0], False
         report = home.forget(wanted, reason, now=now, or_words=or_words, dry_run=dry_run)

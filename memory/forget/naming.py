@@ -53,6 +53,21 @@ def _refuse_a_near_miss(ledger: Ledger, name: str, scopes: Sequence[str]) -> Non
     raise NotFound(f"No memory has the id or the words {name[:_LISTED_WIDTH]!r}.")
 
 
+def is_short_prefix(name: str, record_id: str) -> bool:
+    """Shorter than ids are shown, so it may have been meant as a word or a number."""
+    return record_id.startswith(name) and record_id != name and len(name) < ids.SHORT
+
+
+def _refuse_a_word_taken_for_an_id(ledger: Ledger, name: str, scopes: Sequence[str], by_id: Memory) -> None:
+    """8080 may start one record's id, and be meant for another that has localhost:8080."""
+    near = [memory for memory in lookup.nearly_having_words(ledger, name, scopes) if memory != by_id]
+    if near:
+        raise Refused(
+            f"{name!r} starts an id and is also part of a memory, so none is forgotten; name one by id:\n"
+            + _listing([by_id, *near])
+        )
+
+
 def find(ledger: Ledger, home: Path, name: str, scopes: Sequence[str] | None) -> Named:
     """By an id or a prefix of one. With scopes, also by its very words in those: "cafe" may be either."""
     name = name.strip().encode(errors="replace").decode()
@@ -77,4 +92,6 @@ def find(ledger: Ledger, home: Path, name: str, scopes: Sequence[str] | None) ->
             f"{name!r} only starts an id, so nothing is forgotten; give {_SHORTEST_PREFIX} characters of it "
             f"or more:\n{_listing(memories)}"
         )
+    if scopes is not None and is_short_prefix(name, record_id):
+        _refuse_a_word_taken_for_an_id(ledger, name, scopes, memories[0])
     return matches[0]

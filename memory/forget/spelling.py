@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from ...base.text.terms import STOP_WORDS
+
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
 
 _BETWEEN_WORDS = r"\s\"“”«»`()\[\]{}、。，！？；：「」（）"
@@ -45,8 +47,11 @@ def _in_order(wanted: list[str], words: list[str]) -> bool:
 
 
 def has_words(text: str, wanted: list[str]) -> bool:
-    """Whether each is in the text. Two may be keywords in any order; more are a sentence, whose order counts."""
+    """Whether each is in the text. Keywords may lie apart, and two in any order; a sentence must be quoted."""
     words = very_words(text)
+    if not STOP_WORDS.isdisjoint(wanted):
+        # A word in a gap may turn it round: "it is public" is not "it is not public".
+        return f" {' '.join(wanted)} " in f" {' '.join(words)} "
     if len(wanted) <= _ANY_ORDER_UP_TO and _in_order(wanted[::-1], words):
         return bool(wanted)
     return _in_order(wanted, words)

@@ -42,6 +42,22 @@ def test_a_word_that_also_starts_an_id_is_refused(home, cli):
     assert cli("forget", "cafe0", "--json").json["flagged"] == ["cafe0123"]
 
 
+def test_a_number_that_starts_one_id_and_is_part_of_another_memory_forgets_neither(home, cli):
+    entries.add(home.workspace.ledger, Note(id="8080ab12", content="Lint runs first.", scope="global"))
+    core = home.remember("The app is on localhost:8080.")
+    refusal = cli("forget", "8080", "--now")
+    assert (refusal.code, "8080ab12" in refusal.err, core.id[:8] in refusal.err) == (1, True, True)
+
+
+@pytest.mark.parametrize(("name", "code"), [("face", 1), ("face0123", 0)])
+def test_a_terminal_is_asked_about_a_prefix_that_may_be_a_word(home, cli, monkeypatch, name, code):
+    entries.add(home.workspace.ledger, Note(id="face01234567", content="Lint runs first.", scope="global"))
+    terminal = io.StringIO("n\n")
+    terminal.isatty = lambda: True
+    monkeypatch.setattr("sys.stdin", terminal)
+    assert (cli("forget", name).code, len(home.entries())) == (code, code)
+
+
 def test_a_purged_id_is_never_read_as_words(home, cli):
     core = home.remember("Lint runs first.")
     home.forget(core.id, now=True)
@@ -93,6 +109,8 @@ def test_words_reach_an_entry_that_has_aged_out(home, propose, drafted, name):
         (".env", "Load the env first."),
         ("deploys", "Deploy on Mondays."),
         ("bob reports to alice", "Alice reports to Bob."),
+        ("The API is public.", "The API is not public."),
+        ("do deploy on Fridays", "Do not deploy on Fridays."),
         ("新", "新闻每小时缓存一次。"),
     ],
 )
