@@ -114,6 +114,6 @@ def diff(workspace: Workspace, name: str) -> list["FileDiff"]:
     from ..memory.exporting.preview import preview
 
     workspace.files.refresh()
-    with workspace.ledger.transaction():
+    with workspace.ledger.rehearsal():
         waiting = [verdicts.undecided(workspace.ledger, found) for found in pending_ids(workspace, [name])]
         return [preview(workspace.ledger, workspace.settings, operation) for operation in waiting]

@@ -51,7 +51,9 @@ def restore_from(workspace: Workspace, path: PathLike) -> RestoreReport:
         raise failures.explained(error, workspace.ledger.path) from error
     workspace.memory_changed()
     try:
-        erasure.finish(workspace.ledger, workspace.home)
+        # After damage the home was empty, and a purge now would delete the ledger that was just set aside.
+        if report.previous:
+            erasure.finish(workspace.ledger, workspace.home)
     except (Busy, StorageError) as error:
         _log.warning("%s", error)
     # Not refused: a backup must stay restorable when the scanner's rules have grown stricter since.

@@ -41,7 +41,7 @@ def restore(
     except Damaged:
         aside = set_damaged_ledger_aside(home_folder(), file)
         if aside:
-            tell(f"The damaged ledger is now {aside}.")
+            tell(f"The damaged ledger is now {aside}. The next purge deletes it, and a sleep may run one.")
         done = _restored(file)
     if json:
         return as_json(done)

@@ -7,12 +7,14 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
+from ...base import settings
 from ...base.errors import Busy, InvalidInput, Refused, StorageError
 from ..forget import purge
 from ..records import Tombstone, briefs, cores, drafts, entries, intents, sleeps
 from ..store import migrations, tables
 from ..store.failures import Unwritable
 from ..store.ledger import FILE_NAME, Ledger
+from ..store.opening import FORGOTTEN_IDS
 from . import backups
 
 _SQLITE = b"SQLite format 3\0"
@@ -150,6 +152,8 @@ def _claim(ledger: Ledger, path: Path) -> None:
     """Refuse to replace a file of the user's, and note the path so that a purge can reach it or name it."""
     if path.name.startswith(FILE_NAME) or _is_ledger_of(ledger.home, path):
         raise Refused(f"{path} would be taken for a home's ledger; choose another name.")
+    if ledger.home and path in (ledger.home.resolve() / name for name in (FORGOTTEN_IDS, settings.FILE_NAME)):
+        raise Refused(f"{path} is one of the home's own files; choose another name.")
     if path.exists() and not (path.is_file() and path.stat().st_size == 0):
         try:
             with reading(path):

@@ -7,7 +7,7 @@ from itertools import product
 from pathlib import Path
 
 from ...base.times import now
-from ..forget import purge, register
+from ..forget import lookup, purge, register
 from ..records import Tombstone, cores
 from ..store import ids, tables
 from ..store.ledger import FILE_NAME, Damaged, Ledger
@@ -97,16 +97,16 @@ def _legible(file: Path, query: str) -> list[Tombstone]:
     return found
 
 
-def _legible_tombstones(files: list[Path]) -> list[Tombstone]:
-    """A flag counts as one."""
-    queries = ["SELECT * FROM tombstones"]
-    for kind in purge.KINDS:
-        columns = f"id, '{kind}' AS kind, flagged AS reason, {now().timestamp()} AS purged_at"
-        queries.append(f"SELECT {columns} FROM {ids.TABLES[kind]} WHERE flagged IS NOT NULL")
+def _legible_flags(files: list[Path]) -> list[Tombstone]:
     found = []
-    for file, query in product(files, queries):
-        found += _legible(file, query)
+    for file, kind in product(files, purge.KINDS):
+        columns = f"id, '{kind}' AS kind, flagged AS reason, {now().timestamp()} AS purged_at"
+        found += _legible(file, f"SELECT {columns} FROM {ids.TABLES[kind]} WHERE flagged IS NOT NULL")
     return found
+
+
+def _holds_any(backup: Path, stones: list[Tombstone]) -> bool:
+    return not {stone.id for stone in stones}.isdisjoint(memory.id for memory in lookup.in_copy(backup))
 
 
 def set_damaged_ledger_aside(home: Path, replacement: Path) -> Path | None:
@@ -118,9 +118,16 @@ def set_damaged_ledger_aside(home: Path, replacement: Path) -> Path | None:
     with copies.loaded(replacement, home), backups.locked(home), closing(Ledger(None)) as fresh:
         # SQLite deletes the log of an empty file that it opens.
         readable = [file] if file.is_file() and file.stat().st_size else []
-        stones = [*register.read(home), *_legible_tombstones([*backups.listed(home), *readable])]
+        files = [*backups.listed(home), *readable]
+        flags, stones = _legible_flags(files), register.read(home)
+        for each in files:
+            stones += _legible(each, "SELECT * FROM tombstones")
+        stones += flags
         register.add(home, stones)
         purge.honour(fresh, stones)
+        # The purge that was due has lost its flags with the ledger.
+        if flags or any(_holds_any(backup, stones) for backup in backups.listed(home)):
+            fresh.set_meta(purge.UNFINISHED, ids.new_id())
         aside = backups.new_path(home, backups.DAMAGED)
         with suppress(FileNotFoundError):
             Path(f"{file}-wal").replace(f"{aside}-wal")

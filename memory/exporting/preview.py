@@ -1,8 +1,6 @@
 """The exact change that an operation would make, found by applying it and rolling back."""
 
 import difflib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,17 +26,6 @@ class FileDiff:
     note: str | None
 
 
-class _Rehearsed(Exception):
-    pass
-
-
-@contextmanager
-def _rehearsal(ledger: Ledger) -> Iterator[None]:
-    with suppress(_Rehearsed), ledger.transaction():
-        yield
-        raise _Rehearsed
-
-
 def _lines(ledger: Ledger, file: BudgetedFile, also: list[str]) -> list[str]:
     shown = budgets.in_order(ledger, f"id {AMONG}", [*(core.id for core in file.holds), *also])
     return markdown.lines("".join(markdown.item_of(core) for core in shown))
@@ -55,7 +42,7 @@ def _unified(name: str, before: list[str], after: list[str]) -> str:
 def preview(ledger: Ledger, settings: Settings, operation: Operation) -> FileDiff:
     """A core that does not fit its file is shown all the same, with a note."""
     scope, notes = operation.scope, []
-    with _rehearsal(ledger):
+    with ledger.rehearsal():
         budgets.settle(ledger, settings)
         before = _lines(ledger, budgets.fill(ledger, settings, scope), list(operation.target_ids))
         if operation.restated:
@@ -63,7 +50,7 @@ def preview(ledger: Ledger, settings: Settings, operation: Operation) -> FileDif
             harm = rewording.harm(target, operation.restated)
             if harm:
                 notes.append(f"The rewording would {harm}, so it needs --force.")
-        with _rehearsal(ledger):
+        with ledger.rehearsal():
             adopted = _adopted_texts(ledger, scope)
         core_id = str(effects.apply(ledger, operation, by="preview").core_id)
         file = budgets.fill(ledger, settings, scope)

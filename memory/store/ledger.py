@@ -133,8 +133,9 @@ class Ledger:
 
     @contextmanager
     def rehearsal(self) -> Iterator[None]:
-        """The block sees its own writes, and none of them is kept."""
-        with self.transaction():
+        """The block sees its own writes, and none of them is kept. So it works in an unwritable home too."""
+        on_the_copy = self.unwritable and not self.connection.in_transaction
+        with self.caching() if on_the_copy else self.transaction():
             self.run("SAVEPOINT rehearsal")
             yield
             self.run("ROLLBACK TO rehearsal")

@@ -9,6 +9,7 @@ from datetime import timedelta
 from pathlib import Path
 
 import pytest
+from home_checks import files_holding
 
 from nightcap.api import Nightcap, StorageError
 from nightcap.base.times import now
@@ -44,6 +45,27 @@ def test_a_lost_ledger_is_damage_and_what_was_forgotten_stays_out_of_its_restore
         assert (refusal.code, "nightcap restore" in refusal.err + refusal.out) == (1, True)
     assert cli("restore", "outside.sqlite3").code == 0
     assert [row["content"] for row in cli("list", "--json").json] == ["Lint runs first."]
+
+
+@pytest.mark.parametrize("is_erased", [False, True])
+def test_a_purge_that_was_due_when_the_ledger_was_lost_is_still_done(cli, script, tmp_path, is_erased):
+    place = tmp_path / "home"
+    cli("remember", "The vault opens with quokka7731.")
+    backup = cli("backup").out.strip()
+    cli("forget", "vault", *["--now"] * is_erased)
+    DAMAGE["overwritten"](place / "ledger.sqlite3")
+    assert cli("restore", backup).code == 0
+    assert len(list(place.glob("backups/damaged-*"))) == 1
+    assert ("A purge is unfinished" in cli("status").out) == (not is_erased)
+    assert cli("sleep", "--model", "none").code == 0
+    assert files_holding(place, "quokka7731") == []
+    assert any(place.glob("backups/damaged-*")) == is_erased
+
+
+@pytest.mark.parametrize("name", ["forgotten-ids.txt", "settings.toml"])
+def test_a_copy_never_takes_the_place_of_one_of_the_homes_own_files(cli, tmp_path, name):
+    for command in (["backup"], ["export", "jsonl"]):
+        assert "the home's own files" in cli(*command, "--to", tmp_path / "home" / name).err
 
 
 def test_a_home_of_format_1_is_known_by_its_backups_and_a_legible_flag_holds(cli, script, tmp_path):
@@ -120,6 +142,17 @@ def test_reading_works_and_a_write_says_what_is_wrong(cli, script, tmp_path, sta
     assert left == "format 1" or all("Lint runs" in each.out and "is off" not in each.out for each in answers[:3])
     assert (refusal.code, said in refusal.err) == (1, True)
     assert cli("add", "A note.").code == 0
+
+
+@linux_only
+def test_what_only_shows_an_outcome_works_in_a_read_only_home(cli, script, tmp_path):
+    with Nightcap() as home:
+        home.remember("Lint runs first.")
+        home.propose([{"kind": "new_core", "content": "Logs go to Loki."}])
+    with read_only(home.home):
+        assert "Lint runs first." in cli("forget", "lint", "--dry-run").out
+        assert "Logs go to Loki." in cli("diff").out
+        assert "read-only" in cli("forget", "lint").err
 
 
 @linux_only
