@@ -39,7 +39,10 @@ def shortfalls(job: Job) -> list[tuple[str, str]]:
         return [("No model is on disk, so every sleep will fail.", "Run `nightcap init`.")] if sleeps else []
     chat = loading.chat_model(settings)
     if chat:
+        from ...api.runs import prompts_of
+
         chat.close()
+        prompts_of(settings)
     if "://" in model and os.environ.get(_KEY_VARIABLE) and not settings.model_key_file:
         mend = "Put the key in a file that only you can read, and its full path in the setting model_key_file."
         return [(f"The job will not see {_KEY_VARIABLE}.", mend)]

@@ -220,3 +220,9 @@ def test_the_service_gets_its_options_and_never_a_token(cli, home, monkeypatch, 
         *options,
     ]
     assert not [path for path in tmp_path.rglob("*") if path.is_file() and b"only-in-this" in path.read_bytes()]
+
+
+def test_a_job_whose_prompts_cannot_be_loaded_is_not_installed(cli, home, schedulers, tmp_path):
+    (home.home / "settings.toml").write_text(f"model = 'small'\nprompts = '{tmp_path / 'absent'}'\n")
+    refusal = cli("schedule", "install", "--scheduler", "cron")
+    assert (refusal.code, "does not exist" in refusal.err, (schedulers / "table").exists()) == (1, True, False)
