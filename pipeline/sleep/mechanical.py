@@ -59,7 +59,8 @@ def group(night: Night, graph: TopicGraph, claims: Sequence[Claim], known: Seque
             for node in near
             if (isinstance(node, Core) or id(node) in fact_of) and _repeats(night, graph, claim, node)
         ]
-        if core := next((node for node in repeated if isinstance(node, Core)), None):
+        core = next((node for node in repeated if isinstance(node, Core)), None)
+        if core:
             claim.left = f"It repeats core {ids.short(core.id)}, and without a model nothing is attached."
             continue
         fact = fact_of[id(repeated[0])] if repeated else Fact([Value(claim.worded, [], verbatim=claim.entry.verbatim)])
@@ -67,17 +68,16 @@ def group(night: Night, graph: TopicGraph, claims: Sequence[Claim], known: Seque
         is_fixed = fact.latest.verbatim or (fact.pending and fact.pending.attempt > 1)
         if len(claim.text) > len(fact.text) and not is_fixed:
             fact.latest.worded = claim.worded
-        fact_of[id(claim)], touched[fact] = fact, None
+        fact_of[id(claim)] = fact
+        touched[fact] = None
         core = named_core(night, claim)
         if core:
             fact.values.insert(0, Value.of(core))
-    kept, threshold = [], night.settings.mechanical_threshold
+    kept = []
+    threshold = night.settings.mechanical_threshold
     for fact in touched:
-        if (
-            fact.pending
-            or len(fact.claims) >= threshold
-            or any(c.promoted_by or triage.is_vouched_for(c) for c in fact.claims)
-        ):
+        is_wanted = any(claim.promoted_by or triage.is_vouched_for(claim) for claim in fact.claims)
+        if fact.pending or len(fact.claims) >= threshold or is_wanted:
             kept.append(fact)
         else:
             for claim in fact.claims:

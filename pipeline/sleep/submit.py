@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from ...base.errors import InvalidInput, NotFound, Refused
 from ...memory.records import (
@@ -45,7 +46,8 @@ def _is_pending(night: Night, operation: Operation) -> bool:
 
 def _obstacle(night: Night, fact: Fact, proposal: Proposal) -> str | None:
     """Reviews go on while the model thinks, so what the operation was drafted against is checked again."""
-    ledger, changed = night.ledger, "Memory changed while it was being drafted; the next sleep takes it up."
+    ledger = night.ledger
+    changed = "Memory changed while it was being drafted; the next sleep takes it up."
     try:
         drafts.validate(ledger, proposal)
     except (Refused, NotFound):
@@ -100,19 +102,15 @@ def _decisions(plans: Sequence[Plan], operation_ids: dict[Fact, str]) -> list[De
     decisions = []
     for entry_id, claims in by_entry.items():
         signals = {name: round(value, 3) for name, value in claims[0].signals.items()}
-        if named := [ids.short(drafted[claim]) for claim in claims if claim in drafted]:
-            decisions.append(
-                Decision(
-                    entry_id=entry_id,
-                    outcome="drafted",
-                    reason=f"It is in operation {', '.join(named)}.",
-                    signals=signals,
-                )
-            )
-        elif failure := next(filter(None, (claim.failed for claim in claims)), None):
-            decisions.append(Decision(entry_id=entry_id, outcome="failed", reason=failure, signals=signals))
+        named = [ids.short(drafted[claim]) for claim in claims if claim in drafted]
+        failures = [claim.failed for claim in claims if claim.failed]
+        decision = partial(Decision, entry_id=entry_id, signals=signals)
+        if named:
+            decisions.append(decision(outcome="drafted", reason=f"It is in operation {', '.join(named)}."))
+        elif failures:
+            decisions.append(decision(outcome="failed", reason=failures[0]))
         elif all(claim.left for claim in claims):
-            decisions.append(Decision(entry_id=entry_id, outcome="left", reason=str(claims[0].left), signals=signals))
+            decisions.append(decision(outcome="left", reason=str(claims[0].left)))
     return decisions
 
 
@@ -146,7 +144,8 @@ def _save_graphs(night: Night, graphs: Sequence[TopicGraph]) -> None:
     topics: dict[str, int] = {}
     edges: list[tuple[str, str, float]] = []
     for graph in graphs:
-        names, first = [record_of(node).id for node in graph.nodes], max(topics.values(), default=-1) + 1
+        names = [record_of(node).id for node in graph.nodes]
+        first = max(topics.values(), default=-1) + 1
         topics |= {names[place]: first + topic for place, topic in graph.topics.items()}
         edges += [(names[a], names[b], w) for a, b, w in graph.graph.edges(data="weight") if names[a] != names[b]]
     sleeps.save_graph(night.ledger, topics, edges)
@@ -159,7 +158,8 @@ def submit(night: Night, plans: Sequence[Plan]) -> tuple[list[Draft], list[Decis
         for plan in plans:
             for fact, drafted in plan.proposals.items():
                 proposal = drafts.defused(ledger, drafted)
-                if obstacle := _obstacle(night, fact, proposal):
+                obstacle = _obstacle(night, fact, proposal)
+                if obstacle:
                     for claim in fact.claims:
                         claim.failed = obstacle
                 else:
@@ -171,18 +171,17 @@ def submit(night: Night, plans: Sequence[Plan]) -> tuple[list[Draft], list[Decis
         submitted, operation_ids = _queue(night, proposals)
         for fact, operation_id in operation_ids.items():
             for other, chance in fact.doubts:
-                if (
-                    side := operation_ids.get(other)
-                    or (other.pending and other.pending.id)
-                    or (other.core and other.core.id)
-                ):
+                known = other.pending or other.core
+                side = operation_ids.get(other) or (known and known.id)
+                if side:
                     conflicts.flag(ledger, operation_id, side, chance)
         decisions = _decisions(plans, operation_ids)
         for decision in decisions:
             sleeps.decide(ledger, str(night.sleep_id), decision)
         for plan in plans:
             _use_up_cancelled(night, plan, operation_ids)
-        if graphs := [plan.graph for plan in plans if plan.graph]:
+        graphs = [plan.graph for plan in plans if plan.graph]
+        if graphs:
             _save_graphs(night, graphs)
         chain_id = submitted[-1].chain_id if submitted else night.sleep_id
         for brief in {brief.id: brief for plan in plans for brief in plan.briefs if not brief.chain_id}.values():
