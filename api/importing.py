@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from ..base.errors import InvalidInput, NotFound, Unsafe
-from ..base.files import marked_encoding
+from ..base.files import decode
 from ..base.times import DateOrder
 from ..memory.records import entries, scopes
 from ..memory.records.entries import Note
@@ -60,7 +60,7 @@ class ImportReport:
 
 
 def starts_whole_export(head: bytes) -> bool:
-    first = head.decode(marked_encoding(head) or "utf-8", "ignore").lstrip().partition("\n")[0]
+    first = decode(head, "ignore").lstrip().partition("\n")[0]
     try:
         read = json.loads(first)
         return isinstance(read, dict) and MARK in read

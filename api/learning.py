@@ -1,6 +1,7 @@
 """The archivist: learning from conversations, at once or at the next sleep."""
 
 import codecs
+import json
 import logging
 import os
 from collections import Counter
@@ -12,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..base.errors import InvalidInput, Refused
-from ..base.files import marked_encoding
+from ..base.files import decode
 from ..base.progress import Progress, silent, tracked
 from ..base.settings import load_settings, save_setting
 from ..memory.records import scopes
@@ -29,7 +30,7 @@ _log = logging.getLogger("nightcap")
 def decoded(raw: bytes, name: str) -> str:
     """A log that is still being written may end inside a character. Its last line is then passed over."""
     try:
-        decoder = codecs.getincrementaldecoder(marked_encoding(raw) or "utf-8")()
+        decoder = codecs.getincrementaldecoder(json.detect_encoding(raw))()
         text = decoder.decode(raw)
         if not decoder.getstate()[0] or "\n" not in text:
             return text + decoder.decode(b"", final=True)
@@ -114,7 +115,7 @@ def _logs_in(folder: Path) -> list[Path]:
     logs = [file for file in files if file.suffix.lower() in (".jsonl", ".json")]
     texts = [file for file in files if file.suffix.lower() in (".txt", ".md")]
     if not any(file.suffix.lower() == ".jsonl" for file in logs):
-        logs += [file for file in texts if plain.names_speakers(file.read_text("utf-8-sig", "replace"))]
+        logs += [file for file in texts if plain.names_speakers(decode(file.read_bytes(), "replace"))]
     return sorted(logs, key=lambda file: file.stat().st_mtime)
 
 

@@ -1,31 +1,22 @@
 """Reading a user's text file, and replacing a file so that a crash leaves the old one or the new."""
 
-import codecs
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from json import detect_encoding
 from pathlib import Path
 
 from .errors import InvalidInput
 
-# UTF-32's little-endian mark starts with UTF-16's, so it is tried first.
-_MARKS = (
-    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
-    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
-    ((codecs.BOM_UTF8,), "utf-8-sig"),
-)
 
-
-def marked_encoding(raw: bytes) -> str | None:
-    """The encoding that a byte order mark names."""
-    return next((encoding for marks, encoding in _MARKS if raw.startswith(marks)), None)
+def decode(raw: bytes, errors: str = "strict") -> str:
+    """UTF-8, or UTF-16 as Windows PowerShell writes it. Only an import pays for loading chardet."""
+    return raw.decode(detect_encoding(raw), errors)
 
 
 def read_text(path: Path) -> str:
-    """A file in UTF-8, or in UTF-16 with a byte order mark, as Windows PowerShell saves it."""
     try:
-        raw = path.read_bytes()
-        return raw.decode(marked_encoding(raw) or "utf-8")
+        return decode(path.read_bytes())
     except OSError as error:
         raise InvalidInput(f"Cannot read {path}: {error.strerror}.") from error
     except UnicodeDecodeError as error:

@@ -7,7 +7,7 @@ from typing import Annotated, BinaryIO
 import typer
 
 from ..base.errors import InvalidInput
-from ..base.files import marked_encoding
+from ..base.files import decode
 from ..base.times import parse_end, parse_future, parse_time
 from ..memory.store.admission import MAX_CHARACTERS
 from ..memory.store.ids import short
@@ -25,7 +25,7 @@ def _all_of(stream: BinaryIO) -> str:
     if len(raw) > most:
         raise InvalidInput(f"The text on stdin is over the limit of {MAX_CHARACTERS:,} characters.")
     try:
-        return raw.decode(marked_encoding(raw) or "utf-8").replace("\r\n", "\n")
+        return decode(raw).replace("\r\n", "\n")
     except UnicodeDecodeError as error:
         raise InvalidInput(f"The text on stdin is not UTF-8, from byte {error.start + 1}.") from error
 

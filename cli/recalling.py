@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from ..api import Core, Entry, Hit, Intent, Nightcap, NightcapError
-from ..base.files import marked_encoding
+from ..base.files import decode
 from ..base.plain import plain
 from ..memory.records import scopes
 from ..memory.scanner import masked
@@ -116,8 +116,7 @@ def search(
 
 
 def _standard_input() -> str:
-    raw = sys.stdin.buffer.read()
-    return raw.decode(marked_encoding(raw) or "utf-8", "replace")
+    return decode(sys.stdin.buffer.read(), "replace")
 
 
 def _answer_hook(client: str, scope: str | None, project: str | None) -> None:

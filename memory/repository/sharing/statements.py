@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from typing import Any, Literal
 
 from ....base.errors import InvalidInput
-from ....base.files import marked_encoding
+from ....base.files import decode
 from ....base.times import now
 from ...records import Core
 
@@ -162,7 +162,7 @@ def _names(fields: dict[str, Any], name: str) -> tuple[str, ...]:
 def parse(name: str, raw: bytes) -> Statement:
     """A refusal is a clause about the file, and quotes none of it."""
     try:
-        text = raw.decode(marked_encoding(raw) or "utf-8")
+        text = decode(raw)
     except UnicodeDecodeError as error:
         raise InvalidInput("it is not UTF-8 text") from error
     fields, body = _front_matter(_lines(text))
