@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 from typing import Literal
 
+from ..base.text.phrases import encodable
 from ..memory.records import Conflict, Core, conflicts, cores, repeats
 from ..memory.records.entries import Note
 from ..memory.review import acts
@@ -39,7 +40,7 @@ def memories(workspace: Workspace, terms: str, scope: str | None) -> list[Core]:
         if not terms.strip():
             return cores.in_scopes(ledger, covered)
         shelves = [("current", scope) for scope in covered]
-        scores = term_scores(ledger, terms.encode(errors="replace").decode(), shelves, wanted=sys.maxsize)
+        scores = term_scores(ledger, encodable(terms), shelves, wanted=sys.maxsize)
         # Of two with the same terms the shorter is more about them, and after that the older goes first.
         return sorted(cores.by_ids(ledger, scores), key=lambda c: (-round(scores[c.id], 6), len(c.content)))
 

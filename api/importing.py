@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from ..base.errors import InvalidInput, NotFound, Unsafe
 from ..base.files import decode
+from ..base.text.phrases import encodable, first_few
 from ..base.times import DateOrder
 from ..memory.records import entries, scopes
 from ..memory.records.entries import Note
@@ -69,9 +70,9 @@ def starts_whole_export(head: bytes) -> bool:
 
 
 def _malformed(name: str, faults: list[tuple[int, str]]) -> InvalidInput:
-    (line, reason), others = faults[0], [str(line) for line, _ in faults[1:]]
-    listed = ", ".join(others[:_LINES_NAMED]) + (" and more" if len(others) > _LINES_NAMED else "")
-    also = f" (also at fault: line {listed})" if others else ""
+    line, reason = faults[0]
+    others = [number for number, _ in faults[1:]]
+    also = f" (also at fault: line {first_few(others, _LINES_NAMED)})" if others else ""
     return InvalidInput(f"Nothing was imported: {name}, line {line}{also}: {reason}")
 
 
@@ -119,7 +120,7 @@ class _Batch:
         return note
 
     def _take(self, name: str, line: int, note: Note, given_id: str | None) -> None:
-        if given_id and not ids.kind_of(self.ledger, given_id.encode(errors="replace").decode()):
+        if given_id and not ids.kind_of(self.ledger, encodable(given_id)):
             admission.admit(given_id, "id")
         earlier = self.notes.get(str(note.id))
         if earlier:
@@ -229,8 +230,7 @@ def _place(workspace: Workspace, scope: str | None, dry_run: bool) -> str:
         project = scopes.find_project(workspace.ledger, workspace.project, create=False)
         if project:
             return project.scope
-        folder = Path(workspace.project or ".").resolve()
-        if any((root / ".git").exists() for root in (folder, *folder.parents)):
+        if scopes.root_above(Path(workspace.project or ".")):
             return "project:new"
     return workspace.writing_scope(scope)
 

@@ -16,6 +16,7 @@ from ..base.errors import InvalidInput, Refused
 from ..base.files import decode
 from ..base.progress import Progress, silent, tracked
 from ..base.settings import load_settings, save_setting
+from ..base.text.phrases import first_few
 from ..memory.records import scopes
 from ..pipeline.archivist import waiting
 from ..pipeline.archivist.conversation import Conversation, LearnReport
@@ -56,10 +57,8 @@ def _conversation(text: str, name: str) -> Conversation:
     from ..pipeline.archivist import logs
 
     found = logs.read(text, name)
-    damaged = found.damaged_lines
-    if damaged:
-        listed = ", ".join(map(str, damaged[:5])) + " and more" * (len(damaged) > 5)
-        _log.warning("%s: passed over what is not valid JSON, at line %s.", name, listed)
+    if found.damaged_lines:
+        _log.warning("%s: passed over what is not valid JSON, at line %s.", name, first_few(found.damaged_lines, 5))
     return found
 
 
@@ -86,7 +85,7 @@ def switch(workspace: Workspace, *, on: bool) -> str:
     """Switch capture for the project here, and give its name. The id is saved, since it follows a move."""
     project = scopes.find_project(workspace.ledger, workspace.project, create=True)
     if project is None:
-        raise InvalidInput("There is no project here: run this inside a git checkout, or name one with --project.")
+        raise InvalidInput(scopes.NO_PROJECT)
     listed = load_settings(workspace.home, {}, as_a_job=True).archivist_skips
     others = [each for each in listed if each not in (project.id, project.name, project.root)]
     save_setting(workspace.home, "archivist_skips", others if on else [*others, project.id])

@@ -33,7 +33,7 @@ def _described(model: Listed) -> ListedModel:
 
 
 def list_models() -> list[ListedModel]:
-    """The presets and their two helper models, on disk or not."""
+    """The presets and their helper models, on disk or not."""
     return [_described(model) for model in CATALOGUE.values()]
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..base.errors import Refused
+from ..base.text.phrases import first_few
 from ..memory.records import cores, scopes
 from ..memory.repository import citations
 from ..memory.repository.git import NoRepository, Repository
@@ -50,7 +51,7 @@ def verify(workspace: Workspace, keep: Sequence[str]) -> "Verification":
     ledger = workspace.ledger
     project = scopes.find_project(ledger, workspace.project, create=True)
     if project is None:
-        raise NoRepository("There is no project here: run this inside a git checkout, or name one with --project.")
+        raise NoRepository(scopes.NO_PROJECT)
     # Hand edits come first, so that a rule which has been mended is not questioned.
     workspace.files.refresh()
     with ledger.transaction():
@@ -84,5 +85,5 @@ def notices(workspace: Workspace) -> list[str]:
     doubtful = citations.doubtful(workspace.ledger)
     if not doubtful:
         return []
-    names = ", ".join(map(ids.short, doubtful[:10])) + (" and more" if len(doubtful) > 10 else "")
+    names = first_few([ids.short(core_id) for core_id in doubtful])
     return [f"The repository has changed under {names}; `nightcap verify` or `why ID` says how."]

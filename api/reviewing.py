@@ -40,11 +40,9 @@ def _named(workspace: Workspace, name: str) -> list[Operation]:
     if name == ALL:
         return drafts.pending(workspace.ledger)
     kind, found = ids.resolve(workspace.ledger, name, "operation", "draft")
-    return (
-        list(drafts.get(workspace.ledger, found).operations)
-        if kind == "draft"
-        else [drafts.operation(workspace.ledger, found)]
-    )
+    if kind == "draft":
+        return list(drafts.get(workspace.ledger, found).operations)
+    return [drafts.operation(workspace.ledger, found)]
 
 
 def show(workspace: Workspace, name: str) -> list[Case]:
@@ -178,16 +176,14 @@ def deny(workspace: Workspace, name: str, critique: str) -> Verdicts:
 
 
 def reject(workspace: Workspace, names: Sequence[str]) -> Verdicts:
-    waiting = {name: [op.id for op in _named(workspace, name) if op.awaits_redraft] for name in names if name != ALL}
-    pending = pending_ids(
-        workspace,
-        [
-            name
-            for name in names
-            if not waiting.get(name) or any(op.status == "pending" for op in _named(workspace, name))
-        ],
-    )
-    chosen = dict.fromkeys([*pending, *(i for found in waiting.values() for i in found)])
+    with_pending, denied = [], []
+    for name in names:
+        named = [] if name == ALL else _named(workspace, name)
+        waiting = [operation.id for operation in named if operation.awaits_redraft]
+        if not waiting or any(operation.status == "pending" for operation in named):
+            with_pending.append(name)
+        denied += waiting
+    chosen = dict.fromkeys([*pending_ids(workspace, with_pending), *denied])
     done = _decide(workspace, list(chosen), lambda i: verdicts.reject(workspace.ledger, i))
     workspace.memory_changed()
     return done

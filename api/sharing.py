@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from ..base.errors import InvalidInput, NightcapError, Refused, StorageError
 from ..base.settings import FILE_NAME
+from ..base.text.phrases import first_few
 from ..memory.records import scopes
 from ..memory.repository.git import GitError, Repository
 from ..memory.repository.sharing import records, run
@@ -184,5 +185,5 @@ def notices(workspace: "Workspace") -> list[str]:
     asked = [ids.short(record_id) for record_id in records.asked_to_forget(workspace.ledger)]
     if not asked:
         return []
-    named = ", ".join(asked[:_MOST_NAMED]) + (" and more" if asked[_MOST_NAMED:] else "")
+    named = first_few(asked)
     return [f"A teammate purged what {named} says, and asks you to erase it too: `nightcap forget {asked[0]} --now`."]

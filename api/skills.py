@@ -24,15 +24,14 @@ def _skill_path(workspace: Workspace, skill: Skill, to: PathLike | None) -> Path
     """Claude Code's folder, which Copilot and Cursor read in a project too."""
     if to is not None:
         return Path(to).resolve() / skill.name / skills.FILE_NAME
-    for namesake in skills.namesakes(workspace.ledger, skill):
+    for namesake in skills.with_name(workspace.ledger, skill.scope, skill.name):
         if namesake.path and (namesake.id == skill.id or Path(namesake.path).exists()):
             return Path(namesake.path)
     if skill.scope in (scopes.USER, scopes.GLOBAL):
         return _skill_path(workspace, skill, client_folder("claude") / "skills")
-    here = scopes.checkout_at(Path())
-    project = (
-        here if here and here.scope == skill.scope else scopes.find_project(workspace.ledger, skill.scope, create=False)
-    )
+    project = scopes.checkout_at(Path())
+    if not project or project.scope != skill.scope:
+        project = scopes.find_project(workspace.ledger, skill.scope, create=False)
     if not project or not project.root or not Path(project.root).is_dir():
         raise Refused(f"The folder of skill {skill.name}'s project is gone; name a folder with --to.")
     return _skill_path(workspace, skill, Path(project.root, ".claude", "skills"))

@@ -4,13 +4,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from ..base.errors import Busy
+from ..base.text.phrases import first_few
 from ..memory.records import Entry, Intent, Sleep, conflicts, drafts, entries, intents, listings, sleeps
 from ..memory.store import ids
 from ..memory.store.ledger import Ledger
 from . import branches, forgetting, learning, loading, repository, skills, sleeping
 from .workspace import Workspace
-
-_MOST_NAMED = 10
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,7 +51,7 @@ def _failure_notices(ledger: Ledger) -> list[str]:
         notices.append(f"Nothing can be written to the home, nor its exports refreshed: {ledger.unwritable}.")
     failed = [ids.short(entry_id) for entry_id in listings.failed().ids(ledger)]
     if failed:
-        named = ", ".join(failed[:_MOST_NAMED]) + (" and more" if failed[_MOST_NAMED:] else "")
+        named = first_few(failed)
         notices.append(
             f"The sleep failed on {named}, and the next one tries again. If that fails too, keep a note as it is "
             f"with `nightcap promote {failed[0]}`, or drop it with `nightcap forget {failed[0]}`."

@@ -1,1 +1,1 @@
-"""What every other package shares: errors, settings, paths and the reading of terms."""
+"""What every other package shares: errors, settings, paths, times and the reading of text."""

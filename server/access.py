@@ -3,6 +3,7 @@
 import copy
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -77,11 +78,9 @@ class Access:
             return name
         # Naming a folder gives its checkout an id, which only a caller on this machine may bring about.
         if self._local and Path(name).is_absolute() and not name.startswith(("\\\\", "//")):
-            try:
-                if Path(name).is_dir() and any((up / ".git").exists() for up in (Path(name), *Path(name).parents)):
+            with suppress(OSError, ValueError):
+                if Path(name).is_dir() and scopes.root_above(Path(name)):
                     return name
-            except (OSError, ValueError):
-                pass
         choices = ", ".join(sorted({project.name for project in known})[:20]) or "none yet"
         folder = ", or give the absolute path of a git checkout" if self._local else ""
         raise InvalidInput(f"There is no such project. Name a known one ({choices}){folder}.")
@@ -148,9 +147,8 @@ class Access:
         """Whether a creating request's own id has been used by an earlier one."""
         admit_data(given_id, "id")
         holder = ids.kind_of(self.ledger, given_id) if given_id else None
-        if holder == "tombstone" or (
-            holder in ("entry", "intent") and forgotten.reason_for(self.ledger, str(given_id))
-        ):
+        is_flagged = holder in ("entry", "intent") and forgotten.reason_for(self.ledger, str(given_id))
+        if holder == "tombstone" or is_flagged:
             raise Refused("That id belonged to a record that was forgotten; use a new one.")
         if holder not in (None, kind):
             raise Refused(f"That id already belongs to another record ({holder}); use a new one.")

@@ -15,6 +15,7 @@ from starlette.routing import Route
 
 from ..api import InvalidInput, Nightcap, NightcapError, NotFound, Refused
 from ..base.errors import Unsafe
+from ..base.text.phrases import encodable
 from . import viewer
 from .access import Access, Withheld
 from .auth import MAX_BODY_BYTES, AuthMiddleware, is_loopback
@@ -42,7 +43,7 @@ class Refusal(BaseModel):
 
 async def _refuse(request: Request, error: Exception) -> JSONResponse:
     status = next((code for kind, code in _STATUS_OF.items() if isinstance(error, kind)), 503)
-    return JSONResponse({"detail": str(error).encode(errors="replace").decode()}, status)
+    return JSONResponse({"detail": encodable(str(error))}, status)
 
 
 async def _refuse_shape(request: Request, error: Exception) -> JSONResponse:
@@ -72,9 +73,8 @@ def create_app(
     tools = McpServer(access)
     # No sessions, so that a client outlives a restart. The middleware has checked Host and Origin already.
     unchecked = TransportSecuritySettings(enable_dns_rebinding_protection=False)
-    transport = tools.streamable_http_app(json_response=True, stateless_http=True, transport_security=unchecked).routes[
-        0
-    ]
+    mcp_app = tools.streamable_http_app(json_response=True, stateless_http=True, transport_security=unchecked)
+    transport = mcp_app.routes[0]
     assert isinstance(transport, Route)
 
     @asynccontextmanager

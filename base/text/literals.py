@@ -3,12 +3,10 @@
 import re
 from functools import lru_cache
 
-from .terms import identifiers, names, numbers, words
+from .terms import CODE_SPAN, TOKEN, identifiers, names, numbers, words
 
-_CODE_SPAN = re.compile(r"`([^`\n]+)`")
 _BOLD = re.compile(r"\*\*(?=\w)")
 _FOLDER = re.compile(r"(?<![\w./-])[\w.-]+/(?![\w.*])", re.ASCII)
-_TOKEN = re.compile(r"[\w./:=@#$%+*~\\-]+", re.ASCII)
 _NUMBER = re.compile(r"\d+(?:[.:]\d+)*")
 _UNIT = re.compile(r"(?<=\d)[A-Za-z]{1,3}\b")
 _QUOTATION = re.compile(r"""(?<!\w)(?:"[^"\n]+"|'[^'\n]+')(?!\w)""")
@@ -17,10 +15,10 @@ _QUOTATION = re.compile(r"""(?<!\w)(?:"[^"\n]+"|'[^'\n]+')(?!\w)""")
 @lru_cache(maxsize=4096)
 def literals(text: str) -> frozenset[str]:
     """Each counts once: the number inside an identifier, or the flag inside a code span, is not another."""
-    prose = _BOLD.sub("", _CODE_SPAN.sub(" ", text))
+    prose = _BOLD.sub("", CODE_SPAN.sub(" ", text))
     spelt = identifiers(prose) | set(_FOLDER.findall(prose))
-    rest = _TOKEN.sub(lambda token: "x" if token[0].rstrip(".:-*") in spelt else token[0], prose)
-    return frozenset({*_CODE_SPAN.findall(text), *spelt, *numbers(rest), *names(rest)})
+    rest = TOKEN.sub(lambda token: "x" if token[0].rstrip(".:-*") in spelt else token[0], prose)
+    return frozenset({*CODE_SPAN.findall(text), *spelt, *numbers(rest), *names(rest)})
 
 
 @lru_cache(maxsize=256)
@@ -59,7 +57,7 @@ def absent(wanted: str, text: str) -> list[str]:
 def _is_edited_span(code: str, sources: str) -> bool:
     """One of the sources' code spans, with some of its arguments exchanged for others from the sources."""
     parts = code.split()
-    has_a_model = any(len(set(parts) & set(known.split())) > len(parts) / 2 for known in _CODE_SPAN.findall(sources))
+    has_a_model = any(len(set(parts) & set(known.split())) > len(parts) / 2 for known in CODE_SPAN.findall(sources))
     return has_a_model and all(holds(sources, part) for part in parts)
 
 
@@ -74,10 +72,10 @@ def unfounded(text: str, sources: str) -> list[str]:
 
 def without_stray_backticks(text: str, sources: str) -> str:
     """A model likes to mark as code what its source did not."""
-    known = _CODE_SPAN.findall(sources)
+    known = CODE_SPAN.findall(sources)
 
     def marked(span: re.Match[str]) -> str:
         is_code = any(span[1] in code for code in known) or _is_edited_span(span[1], sources)
         return span[0] if is_code or not holds(sources, span[1]) else span[1]
 
-    return _CODE_SPAN.sub(marked, text)
+    return CODE_SPAN.sub(marked, text)

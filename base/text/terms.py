@@ -10,7 +10,8 @@ _WORD = re.compile(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]+(?:'[a-z]+)?")
 # Anything longer is data, on which the stemmer can take quadratic time.
 _LONGEST_WORD = 80
 _NUMBER = re.compile(r"\d+(?:[.:]\d+|,\d{3}(?!\d))*")
-_TOKEN = re.compile(r"[A-Za-z0-9_./:=@#$%+*~\\-]+")
+TOKEN = re.compile(r"[A-Za-z0-9_./:=@#$%+*~\\-]+")
+CODE_SPAN = re.compile(r"`([^`\n]+)`")
 _IDENTIFIER = re.compile(
     r"^--?[A-Za-z]|^[./~$#@][\w.]*[A-Za-z]|\w[_/=@\\]+\w|[A-Za-z][.:]+[A-Za-z]{2}"
     r"|[a-z][A-Z]|[A-Z]{2}|[A-Za-z]-?\d"
@@ -21,33 +22,11 @@ _NEGATION = re.compile(
     r"|dont|cant|wont|doesnt|isnt|nicht|kein\w*|nie|niemals|nunca|jamais|pas|não)\b|n't\b|[不没无禁]|ない"
 )
 _NUMBER_WORDS = {
-    word: str(value)
-    for value, word in enumerate(
-        [
-            "two",
-            "three",
-            "four",
-            "five",
-            "six",
-            "seven",
-            "eight",
-            "nine",
-            "ten",
-            "eleven",
-            "twelve",
-            "thirteen",
-            "fourteen",
-            "fifteen",
-            "sixteen",
-            "seventeen",
-            "eighteen",
-            "nineteen",
-            "twenty",
-        ],
-        start=2,
-    )
-} | {"zero": "0", "twice": "2", "thirty": "30", "forty": "40", "fifty": "50", "sixty": "60", "ninety": "90"}
-
+    "zero": "0", "two": "2", "twice": "2", "three": "3", "four": "4", "five": "5", "six": "6", "seven": "7",
+    "eight": "8", "nine": "9", "ten": "10", "eleven": "11", "twelve": "12", "thirteen": "13", "fourteen": "14",
+    "fifteen": "15", "sixteen": "16", "seventeen": "17", "eighteen": "18", "nineteen": "19", "twenty": "20",
+    "thirty": "30", "forty": "40", "fifty": "50", "sixty": "60", "ninety": "90",
+}  # fmt: skip
 STOP_WORDS = frozenset(
     """a about again all also am an and any are as at be because been being but by can could did do does
     don't doesn't each every for from get gets got had has have he her here him his how i i'd i'll i'm i've
@@ -100,8 +79,8 @@ def numbers(text: str) -> frozenset[str]:
 @lru_cache(maxsize=8192)
 def identifiers(text: str) -> frozenset[str]:
     """Flags, paths, variables, versions, acronyms and code spans, spelt as written."""
-    tokens = (token.rstrip(".:-*") for token in _TOKEN.findall(text))
-    return frozenset({token for token in tokens if _IDENTIFIER.search(token)} | set(re.findall(r"`([^`\n]+)`", text)))
+    tokens = (token.rstrip(".:-*") for token in TOKEN.findall(text))
+    return frozenset({token for token in tokens if _IDENTIFIER.search(token)} | set(CODE_SPAN.findall(text)))
 
 
 def names(text: str) -> frozenset[str]:

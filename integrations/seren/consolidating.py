@@ -74,7 +74,7 @@ class _Run:
         withdrawn: list[Operation] = []
         with self._night(store, redrafting=True) as (mirror, night):
             done, fresh = redraft(night), Store(self.server)
-            unanswered = {operation.draft_id for operation in chains.awaiting_redraft(mirror.ledger)}
+            unanswered = {operation.draft_id for operation in drafts.awaiting_redraft(mirror.ledger)}
             for chain in (chain for chain in store.chains if chain.is_due):
                 latest = chain.drafts[-1]
                 drafted = [op for new in done.drafts if new.chain_id == latest.cluster_id for op in new.operations]

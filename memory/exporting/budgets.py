@@ -62,6 +62,10 @@ def in_order(ledger: Ledger, where: str, *values: object) -> list[Core]:
     return sorted(found, key=lambda core: (core.created_at, core.id))
 
 
+def current(ledger: Ledger, scope: str) -> dict[str, Core]:
+    return {core.id: core for core in in_order(ledger, "scope = ?", scope)}
+
+
 def standing(ledger: Ledger, scope: str) -> list[Core]:
     """What an export with no budget holds."""
     return in_order(ledger, f"{cores.STANDING} AND scope = ?", scope)
@@ -198,9 +202,9 @@ def _listed(found: Sequence[Core]) -> str:
 def refusal(overflow: Overflow) -> tuple[str, str]:
     """What was refused, which quotes no memory, and the file's entries to follow it."""
     file, refused = overflow.file, overflow.refused
-    names = ", ".join(ids.short(core.id) for core in refused[:10]) + f" and {len(refused) - 10:,} more" * (
-        len(refused) > 10
-    )
+    names = ", ".join(ids.short(core.id) for core in refused[:10])
+    if len(refused) > 10:
+        names += f" and {len(refused) - 10:,} more"
     said = f"Core {names} does" if len(refused) == 1 else f"Cores {names} do"
     return (
         f"{said} not fit in {file.name}, which has {file.used:,} of its budget of {file.budget:,} characters in use. "

@@ -60,7 +60,8 @@ def _paired(added: Sequence[Piece], deleted: Sequence[Core], *, one_memory: bool
 
 def _latest(ledger: Ledger, operation_id: str | None) -> Operation | None:
     """A stale operation may have been drafted again."""
-    for successor in ledger.column("SELECT id FROM operations WHERE previous_id = ?", operation_id):
+    successor = ledger.value("SELECT id FROM operations WHERE previous_id = ?", operation_id)
+    if successor:
         return _latest(ledger, successor)
     return next(iter(drafts.operations(ledger, "operations.id = ?", operation_id)), None)
 

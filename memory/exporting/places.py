@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...base.errors import InvalidInput, Refused
+from ...base.paths import client_folder
 from ..records import scopes
 from ..records.scopes import GLOBAL, USER
 from ..repository.git import GitError, Repository
@@ -21,9 +22,9 @@ _IN_CHECKOUT = {
     "agents": "AGENTS.md",
 }
 _PERSONAL = {
-    "copilot": ("COPILOT_HOME", ".copilot", "instructions/nightcap/{}"),
-    "claude": ("CLAUDE_CONFIG_DIR", ".claude", "rules/nightcap/{}"),
-    "agents": ("CODEX_HOME", ".codex", "AGENTS.md"),
+    "copilot": ("copilot", "instructions/nightcap/{}"),
+    "claude": ("claude", "rules/nightcap/{}"),
+    "agents": ("codex", "AGENTS.md"),
 }
 
 
@@ -97,8 +98,8 @@ def usual(ledger: Ledger, target: Target, scope: str, near: Path) -> Path:
         return path
     if target not in _PERSONAL:
         raise Refused(f"Cursor reads no rules from outside a repository, so the {scope} scope needs --to.")
-    variable, default, within = _PERSONAL[target]
-    return (Path(os.environ.get(variable) or Path.home() / default).expanduser() / within.format(scope)).resolve()
+    client, within = _PERSONAL[target]
+    return (client_folder(client).expanduser() / within.format(scope)).resolve()
 
 
 def chosen(ledger: Ledger, target: Target, scope: str, to: Path) -> Path:

@@ -204,7 +204,7 @@ class _Refresh:
     def run(self, *, anew: bool) -> None:
         link, ledger = self.link, self.ledger
         self._check_place(anew=anew)
-        current = {core.id: core for core in budgets.in_order(ledger, "scope = ?", link.scope)}
+        current = budgets.current(ledger, link.scope)
         written = {core.id: formats.piece_of(link.target, core) for core in current.values()}
         wanted: dict[str, list[tuple[Core, Piece]]] = defaultdict(list)
         if link.target == "memory":

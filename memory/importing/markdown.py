@@ -78,6 +78,7 @@ def _is_lead_in(text: str) -> bool:
 
 
 def _last_sentence(text: str) -> tuple[str, str]:
+    """Not `sentences`: a note's id follows from its words, so another cut would import it again, even once purged."""
     ends = [end.end() for end in re.finditer(r"(?<!\be\.g)(?<!\bi\.e)[.!?]\**\s+(?=[A-Z*`])", text)]
     return (text[: ends[-1]].strip(), text[ends[-1] :]) if ends else ("", text)
 

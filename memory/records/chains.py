@@ -55,10 +55,6 @@ def successors(ledger: Ledger, operation_id: str) -> list[Operation]:
     return drafts.operations(ledger, "previous_id = ?", operation_id)
 
 
-def awaiting_redraft(ledger: Ledger) -> list[Operation]:
-    return drafts.operations(ledger, "awaits_redraft")
-
-
 def citing(ledger: Ledger, entry_id: str) -> list[Operation]:
     return drafts.operations(ledger, "operations.id IN (SELECT operation_id FROM sources WHERE entry_id = ?)", entry_id)
 

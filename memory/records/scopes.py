@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...base.errors import InvalidInput, NotFound
+from ...base.text.phrases import encodable
 from ..repository import clones
 from ..store.ids import checked, new_id
 from ..store.ledger import Ledger
@@ -15,7 +16,7 @@ from ..store.ledger import Ledger
 GLOBAL, USER = "global", "user"
 # Kept in git's common folder, which worktrees share, a move takes along and a clone does not copy.
 _ID_FILE = "nightcap-project"
-_NO_PROJECT = "There is no project here: run this inside a git checkout, or name one with --project."
+NO_PROJECT = "There is no project here: run this inside a git checkout, or name one with --project."
 
 
 @dataclass(frozen=True)
@@ -68,8 +69,7 @@ class _Checkout:
     """The working tree that outlives the others."""
 
     def project(self, project_id: str) -> Project:
-        name, place = (str(part).encode(errors="replace").decode() for part in (self.main.name, self.main))
-        return Project(project_id, name, place)
+        return Project(project_id, encodable(self.main.name), encodable(str(self.main)))
 
     def stored_id(self, to_store: str | None = None) -> str | None:
         with _explaining(self.main):
@@ -206,7 +206,7 @@ def for_writing(ledger: Ledger, scope: str | None, project: str | os.PathLike[st
     if found:
         return checked(found.scope)
     if scope:
-        raise InvalidInput(_NO_PROJECT)
+        raise InvalidInput(NO_PROJECT)
     return GLOBAL
 
 
@@ -224,7 +224,7 @@ def for_reading(ledger: Ledger, scope: str | None, project: str | os.PathLike[st
         return list(dict.fromkeys([*here, *_parents(ledger, Path(folder or ".")), GLOBAL, USER]))
     # A checkout that nothing was written for has no id yet, and no memories.
     if not found and not root_above(Path(project or ".")):
-        raise InvalidInput(_NO_PROJECT)
+        raise InvalidInput(NO_PROJECT)
     return here
 
 

@@ -135,8 +135,3 @@ def with_status(ledger: Ledger, status: str) -> list[Skill]:
 
 def with_name(ledger: Ledger, scope: str, name: str) -> list[Skill]:
     return select(ledger, "scope = ? AND name = ?", scope, name)
-
-
-def namesakes(ledger: Ledger, skill: Skill) -> list[Skill]:
-    """Itself among them."""
-    return with_name(ledger, skill.scope, skill.name)

@@ -8,6 +8,7 @@ import sys
 import threading
 from contextlib import suppress
 from datetime import datetime, time, timedelta
+from typing import Any
 
 from ...api import Nightcap, NightcapError
 from ...memory.records import listings
@@ -88,15 +89,12 @@ class Background:
         return failure if child.returncode and not self._stopped.is_set() else None
 
     def _run(self, name: job.Job) -> str | None:
-        home = self._home
-        folder, project = str(home.home), os.fspath(home.workspace.project) if home.workspace.project else None
+        workspace = self._home.workspace
+        project = os.fspath(workspace.project) if workspace.project else None
+        order: dict[str, Any] = {"job": name, "home": str(workspace.home), "project": project}
+        order["settings"] = workspace.flags
         try:
-            if self._apart:
-                failure = self._in_child(
-                    {"job": name, "home": folder, "project": project, "settings": home.workspace.flags}
-                )
-            else:
-                failure = job.perform(name, folder, project, home.workspace.flags)
+            failure = self._in_child(order) if self._apart else job.perform(**order)
         except (NightcapError, OSError) as error:
             failure = str(error)
         except Exception as error:  # noqa: BLE001  (tomorrow's sleep must still run)

@@ -156,11 +156,9 @@ def _result(access: Access, draft: Draft, decision: Decision, operation: Operati
         # An approval in this same review changed its target.
         return {"op": decision.op, "stale": True, "note": now.note}
     try:
-        return (
-            _approval(access, draft, decision, operation)
-            if _approves(decision)
-            else _denial(access, decision, operation)
-        )
+        if _approves(decision):
+            return _approval(access, draft, decision, operation)
+        return _denial(access, decision, operation)
     except (InvalidInput, NotFound, Refused) as error:
         raise about(decision.op, error) from error
 

@@ -105,7 +105,7 @@ class _Adopter:
         self.head = head
         self.scope = scope
         self.adoption = Adoption(scope=scope)
-        self.current = {core.id: core for core in budgets.in_order(ledger, "scope = ?", scope)}
+        self.current = budgets.current(ledger, scope)
         self.saying: dict[tuple[str, str | None], list[Core]] = defaultdict(list)
         for core in self.current.values():
             self.saying[words_digest(core.content), core.paths].append(core)

@@ -25,7 +25,7 @@ class _Refresh:
         self.link = link
         self.export = Export(link=link)
         self.record = links.records(ledger, link.id).get("") or FileRecord("made")
-        self.current = {core.id: core for core in budgets.in_order(ledger, "scope = ?", link.scope)}
+        self.current = budgets.current(ledger, link.scope)
         self.successors = successors(ledger, [mark.core_id for mark in self.record.marks])
         self.folder_paths = records.terms(ledger, link.id).folder_paths
         self.paths = self.folder_paths
