@@ -6,7 +6,6 @@ import logging
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -210,7 +209,11 @@ def learn_overnight(workspace: Workspace, night: "Night") -> dict[str, int]:
     if not night.settings.archivist:
         return {}
     counts = Counter[str]()
-    for ticket in waiting.tickets(workspace.home) if night.panel else []:
+    if night.panel is None:
+        # Conversations wait for a sleep with a model.
+        counts["skills"] = 0 if night.is_over else len(from_notes(workspace.ledger, None))
+        return dict(+counts)
+    for ticket in waiting.tickets(workspace.home):
         if night.is_over:
             break
         report = _learn_from(workspace, night, ticket)
@@ -221,8 +224,8 @@ def learn_overnight(workspace: Workspace, night: "Night") -> dict[str, int]:
         if report is None or report.finished:
             ticket.close()
     if not night.is_over:
-        with off_the_record(night.panel) if night.panel else nullcontext() as panel:
-            counts["skills"] += len(from_notes(workspace.ledger, panel.asker if panel else None))
+        with off_the_record(night.panel) as panel:
+            counts["skills"] += len(from_notes(workspace.ledger, panel.asker))
     return dict(+counts)
 
 
