@@ -35,7 +35,8 @@ def remember(
 def memories(workspace: Workspace, terms: str, scope: str | None) -> list[Core]:
     from ..memory.search.by_terms import term_scores
 
-    covered, ledger = workspace.reading_scopes(scope), workspace.ledger
+    covered = workspace.reading_scopes(scope)
+    ledger = workspace.ledger
     with ledger.snapshot():
         if not terms.strip():
             return cores.in_scopes(ledger, covered)

@@ -24,7 +24,8 @@ _log = logging.getLogger("nightcap")
 def _export_scopes(workspace: Workspace, target: "Target", to: Path | None, scope: str | None) -> list[str]:
     from ..memory.exporting.places import checkout_around
 
-    ledger, checkout = workspace.ledger, checkout_around(to) if to else None
+    ledger = workspace.ledger
+    checkout = checkout_around(to) if to else None
     one_place = to is not None and (target != "memory" or to.suffix.lower() == ".md")
     if scope == ALL and (one_place or checkout):
         raise InvalidInput("Each scope goes to a place of its own, so name one scope with --to.")
@@ -44,7 +45,8 @@ def export(
 
     if target not in get_args(formats.Target):
         raise InvalidInput(f"The target must be one of {', '.join(get_args(formats.Target))}, not {target!r}.")
-    ledger, place = workspace.ledger, None if to is None else Path(to).expanduser().resolve()
+    ledger = workspace.ledger
+    place = None if to is None else Path(to).expanduser().resolve()
     near = Path(workspace.project) if workspace.project and Path(workspace.project).is_dir() else Path()
     exports, refusals = [], []
     with ledger.transaction():
@@ -74,7 +76,8 @@ def active_links(workspace: Workspace) -> list["Link"]:
 
 
 def unlink(workspace: Workspace, name: str, scope: str | None) -> list["Link"]:
-    linked, here = active_links(workspace), workspace.reading_scopes(scope)
+    linked = active_links(workspace)
+    here = workspace.reading_scopes(scope)
     if name == ALL:
         found = [link for link in linked if scope is None or link.scope in here]
     else:

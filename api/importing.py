@@ -145,7 +145,8 @@ class _Batch:
             if file.resolve() in self.files:
                 return
             self.files.add(file.resolve())
-        raw, seen = sources.bytes_of(source, name), Counter[str]()
+        raw = sources.bytes_of(source, name)
+        seen = Counter[str]()
         if starts_whole_export(raw[:1000]):
             raise InvalidInput(f"{name} is a whole export; bring it back from a file with `nightcap restore`.")
         faults: list[tuple[int, str]] = []
@@ -173,7 +174,8 @@ class _Batch:
 
     def _within_limit(self, name: str, found: Iterator[tuple[int, object]]) -> Iterator[tuple[int, object]]:
         """Counts before any row is scanned. A reader's fault comes after the rows above it."""
-        room, rows = MAX_NOTES - len(self.notes), []
+        room = MAX_NOTES - len(self.notes)
+        rows = []
         try:
             for record in found:
                 rows.append(record)

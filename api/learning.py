@@ -119,7 +119,8 @@ def _logs_in(folder: Path) -> list[Path]:
 
 def _backfill(workspace: Workspace, night: "Night", folder: Path, scope: str | None) -> Iterator[LearnReport]:
     """Each turn is marked as it is read, so a second run goes on where the first stopped."""
-    files, quiet = _logs_in(folder), replace(night, progress=silent)
+    files = _logs_in(folder)
+    quiet = replace(night, progress=silent)
     unread, homeless, named = [], [], set()
     for file in tracked(files, "learning", night.progress):
         try:

@@ -79,7 +79,8 @@ def open_night(
     ledger: Ledger, index: Index, settings: Settings, progress: Progress, home: Path | None
 ) -> Iterator[Night]:
     """The chat model is unloaded when the block ends. `home` is where personal weights are looked for."""
-    night, chat = Night(ledger, index, settings, None, progress), loading.chat_model(settings)
+    night = Night(ledger, index, settings, None, progress)
+    chat = loading.chat_model(settings)
     if chat is None:
         yield night
         return

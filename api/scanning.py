@@ -23,9 +23,11 @@ class ScanFinding:
 
 def scan(workspace: Workspace) -> list[ScanFinding]:
     with workspace.ledger.snapshot():
-        waived, texts = overrides.waived(workspace.ledger), list(stored.texts(workspace.ledger))
+        waived = overrides.waived(workspace.ledger)
+        texts = list(stored.texts(workspace.ledger))
     # Admission has the last word, so that `scan --override` hears of each text.
-    scanned, refused = cache(findings), cache(admission.objections)
+    scanned = cache(findings)
+    refused = cache(admission.objections)
     return [
         ScanFinding(
             id=masked(held.record_id),

@@ -28,7 +28,8 @@ _log = logging.getLogger("nightcap")
 
 def _approve_by_setting(workspace: Workspace, night: "Night", report: SleepReport) -> None:
     """Never a redraft: a reviewer who denied an operation is owed a look at its successor."""
-    settings, approved = night.settings, 0
+    settings = night.settings
+    approved = 0
     first_attempts = [op for draft in report.drafts if draft.attempt == 1 for op in draft.operations]
     released = drafts.by_ids(workspace.ledger, holds.take_released(workspace.ledger))
     for operation in (op for op in (*released, *first_attempts) if op.kind not in UPKEEP and not op.branch):
@@ -88,7 +89,8 @@ def sleep(
 
     if max_minutes is not None and not max_minutes > 0:
         raise InvalidInput(f"The minutes must be more than 0, not {max_minutes}.")
-    deadline, night = time.monotonic() + 60 * (max_minutes or float("inf")), None
+    deadline = time.monotonic() + 60 * (max_minutes or float("inf"))
+    night = None
     with alone(workspace.ledger, _SLEEP_WAITS_SECONDS):
         try:
             with workspace.night(progress, model=model, prompts=prompts) as night:

@@ -81,7 +81,8 @@ def _checked(setting: Field[Any], given: object, origin: str) -> object:
     good = type(value) in allowed and (kind is not tuple or all(isinstance(item, str) for item in value))
     if "range" in setting.metadata:
         low, high = setting.metadata["range"]
-        wanted, good = f"{wanted} from {low} to {high}", good and low <= value <= high
+        wanted = f"{wanted} from {low} to {high}"
+        good = good and low <= value <= high
     choices = setting.metadata.get("choices")
     if choices:
         wanted = f"{'any' if kind is tuple else 'one'} of {', '.join(choices)}"

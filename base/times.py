@@ -49,7 +49,9 @@ def _from_number(number: float) -> datetime:
 
 
 def _year_first(match: re.Match[str], order: DateOrder | None) -> str:
-    first, second, year = int(match[1]), int(match[3]), match[4]
+    first = int(match[1])
+    second = int(match[3])
+    year = match[4]
     # Nobody who puts the month first writes dots.
     either_way = match[2] != "." and first != second and max(first, second) <= 12
     if order is None and (either_way or (match[2] == "-" and len(year) == 2)):

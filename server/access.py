@@ -54,7 +54,9 @@ class Access:
     """No refusal here repeats a name that it could not find, since a confused caller may put a secret anywhere."""
 
     def __init__(self, home: Nightcap, background: Background, *, local: bool = True) -> None:
-        self.home, self.background, self._local = home, background, local
+        self.home = home
+        self.background = background
+        self._local = local
         self.workspace = home.workspace
         self.ledger = home.workspace.ledger
         self.index = home.workspace.index
@@ -155,7 +157,8 @@ class Access:
         return holder == kind
 
     def search(self, asked: bodies.Search) -> list[Hit]:
-        (view, scope), tiers = self._at(asked.scope, asked.project), tiers_of(asked)
+        view, scope = self._at(asked.scope, asked.project)
+        tiers = tiers_of(asked)
         each: Sequence[Tier | None] = [None] if len(tiers) == 3 else tiers
         filters = Filters.from_words(since=asked.since, until=asked.until, topic=asked.topic, as_of=asked.as_of)
         hits = []
@@ -203,7 +206,8 @@ class Access:
 
     def undo_restate(self, name: str, reason: str) -> Core:
         self.require_review()
-        reason, core = admit(reason, "reason"), self.core(name)
+        reason = admit(reason, "reason")
+        core = self.core(name)
         undone = self.home.undo(core.id, rewording_only=True)
         amending.add_to_note(self.ledger, undone, f"Rewording undone: {reason}")
         self.background.redraft()

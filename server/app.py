@@ -66,7 +66,8 @@ def create_app(
     background: Background | None = None,
 ) -> FastAPI:
     """With no token, the home's own if it has one. Give a TestClient `base_url="http://127.0.0.1"`, for its Host."""
-    lock, local = Lock(home.home, token), is_loopback(host)
+    lock = Lock(home.home, token)
+    local = is_loopback(host)
     if not lock.is_set and not local:
         raise Refused(f"Serving on {host} needs a token; run `nightcap token`, or set NIGHTCAP_TOKEN.")
     access = Access(home, background or Background(home), local=local)

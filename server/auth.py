@@ -45,7 +45,9 @@ def _refusal(status: int, sentence: str, headers: dict[str, str] | None = None) 
 
 class AuthMiddleware:
     def __init__(self, app: ASGIApp, *, lock: Lock, host: str, allowed_hosts: Sequence[str]) -> None:
-        self._app, self._lock, self._public = app, lock, not is_loopback(host)
+        self._app = app
+        self._lock = lock
+        self._public = not is_loopback(host)
         own = [host, socket.gethostname()] if self._public else []
         self._names = {name.lower() for name in (*allowed_hosts, *own)}
 
@@ -56,7 +58,8 @@ class AuthMiddleware:
         return is_loopback(name) or name in self._names or (self._public and _address(name) is not None)
 
     def _objection(self, path: str, headers: Headers) -> Response | None:
-        authority, is_open = headers.get("host", "").lower(), bool(_OPEN.fullmatch(path))
+        authority = headers.get("host", "").lower()
+        is_open = bool(_OPEN.fullmatch(path))
         if not self._is_ours(authority):
             return _refusal(403, "This server does not answer to that Host; name it with `serve --allow-host`.")
         origin = headers.get("origin")
@@ -91,7 +94,8 @@ class AuthMiddleware:
         async def marked(message: Message) -> None:
             nonlocal started
             if message["type"] == "http.response.start":
-                started, given = True, list(message.get("headers", ()))
+                started = True
+                given = list(message.get("headers", ()))
                 ours = {b"cache-control": b"no-store", b"x-content-type-options": b"nosniff"}
                 message["headers"] = given + [pair for pair in ours.items() if pair[0] not in dict(given)]
             await send(message)

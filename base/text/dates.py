@@ -53,7 +53,8 @@ def _span(side: int, span: str, day: date) -> str:
 def _is_in_a_name(match: re.Match[str]) -> bool:
     """As in USA Today, or Tomorrow Never Dies."""
     start, end = match.span("phrase")
-    before, after = match.string[max(0, start - _AROUND) : start], match.string[end : end + _AROUND]
+    before = match.string[max(0, start - _AROUND) : start]
+    after = match.string[end : end + _AROUND]
     capitalised = re.search(r"\b[A-Z]\w* $", before) or re.match(r"(?: [A-Z][a-z]+){2}", after)
     return match["phrase"][0].isupper() and not match["before"] and bool(capitalised)
 

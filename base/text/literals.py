@@ -40,7 +40,8 @@ def holds(text: str, literal: str) -> bool:
     if literal in spelt or (literal.isalpha() and literal.casefold() in known_words):
         return True
     if literal.istitle() and literal.isalpha():
-        text, literal = _folded(text), literal.casefold()
+        text = _folded(text)
+        literal = literal.casefold()
     stem = literal.removesuffix("s") if literal[:-1].isupper() else literal
     if stem not in text:
         return False

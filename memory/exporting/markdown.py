@@ -52,7 +52,8 @@ def _inert(match: re.Match[str], allowed: Collection[str]) -> str:
     lead = match.string[: match.start()]
     # A lone backslash would escape the backtick that opens the span.
     is_escaping = lead.endswith("\\") and (len(lead) - len(lead.rstrip("\\"))) % 2 == 1
-    before, after = lead.endswith("`") or is_escaping, match.string[match.end() :].startswith("`")
+    before = lead.endswith("`") or is_escaping
+    after = match.string[match.end() :].startswith("`")
     return f"{' ' * before}`{match[0]}`{' ' * after}"
 
 
@@ -134,7 +135,8 @@ def _runs(text: str) -> Iterator[list[str]]:
         match = (_LINE if fence else _LINE_WITH_COMMENTS).match(text, position)
         if match is None:
             break
-        line, position = match[0], match.end()
+        line = match[0]
+        position = match.end()
         if fence:
             run.append(line)
             fence = "" if line.startswith(fence) else fence
@@ -153,7 +155,8 @@ def _runs(text: str) -> Iterator[list[str]]:
 
 
 def _piece(run: list[str], inline_paths: bool) -> Piece:
-    raw, bullet = "".join(run), _BULLET.match(run[0])
+    raw = "".join(run)
+    bullet = _BULLET.match(run[0])
     if not bullet and _is_decoration(run[0]):
         return Piece(raw)
     body = lines(uncommented(raw[bullet.end() if bullet else 0 :]))

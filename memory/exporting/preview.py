@@ -41,7 +41,8 @@ def _unified(name: str, before: list[str], after: list[str]) -> str:
 
 def preview(ledger: Ledger, settings: Settings, operation: Operation) -> FileDiff:
     """A core that does not fit its file is shown all the same, with a note."""
-    scope, notes = operation.scope, []
+    scope = operation.scope
+    notes = []
     with ledger.rehearsal():
         budgets.settle(ledger, settings)
         before = _lines(ledger, budgets.fill(ledger, settings, scope), list(operation.target_ids))

@@ -74,8 +74,11 @@ def _comments_apart(document: Document, gone: Mark, kept: set[str]) -> Document:
 
 class _Refresh:
     def __init__(self, ledger: Ledger, settings: Settings, link: Link) -> None:
-        self.ledger, self.settings, self.link = ledger, settings, link
-        self.export, self.records = Export(link=link), links.records(ledger, link.id)
+        self.ledger = ledger
+        self.settings = settings
+        self.link = link
+        self.export = Export(link=link)
+        self.records = links.records(ledger, link.id)
         self.private = link.scope in (USER, GLOBAL) or places.is_in_home(ledger, link.path)
 
     def _write(self, file: TextFile, document: Document) -> None:
@@ -92,9 +95,12 @@ class _Refresh:
         if not gone:
             return
         living = [mark for mark in record.marks if mark not in gone]
-        kept, left, found = {mark.key for mark in living}, [], set()
+        kept = {mark.key for mark in living}
+        left = []
+        found = set()
         for mark in gone:
-            before, (document, whole) = document, erase(_comments_apart(document, mark, kept), mark, kept)
+            before = document
+            document, whole = erase(_comments_apart(document, mark, kept), mark, kept)
             left += [mark] * (document != before)
             found |= {mark.core_id} if whole or mark.key in kept else set()
         opened.lost_track = any(mark.core_id not in found for mark in lost)
@@ -110,7 +116,8 @@ class _Refresh:
         record.marks = living if may_write else living + left
 
     def _open(self, name: str, *, may_write: bool) -> _Open:
-        file, record = TextFile.at(self.link.path / name), self.records.get(name)
+        file = TextFile.at(self.link.path / name)
+        record = self.records.get(name)
         record = replace(record, marks=list(record.marks), edits=dict(record.edits)) if record else None
         text = file.text
         try:
@@ -121,7 +128,8 @@ class _Refresh:
             raise
         if record and record.marks and document.blank and formats.has_marker(self.link.scope, text or ""):
             # Either a stray fence hides the block, or the block was deleted and the markers are a quotation.
-            whole, known = formats.unmarked(text or ""), {mark.key for mark in record.marks}
+            whole = formats.unmarked(text or "")
+            known = {mark.key for mark in record.marks}
             self._erase(_Open(file, whole, record), may_write=may_write)
             if any(key(piece) in known for piece in whole.items):
                 raise InvalidInput("its markers are inside a code block; close the fence above them")
@@ -141,7 +149,8 @@ class _Refresh:
 
     def _is_as_git_left_it(self, opened: _Open, wanted: Sequence[tuple[Core, Piece]]) -> bool:
         """Until memory changes: a file that differs from its branch would stand in the way of the next checkout."""
-        marks, edits = opened.record.marks, opened.record.edits.values()
+        marks = opened.record.marks
+        edits = opened.record.edits.values()
         changed = any(mark.away for mark in marks) or any(edit.obstacle == hand_edits.ELSEWHERE for edit in edits)
         return changed and {mark.key for mark in marks} == {key(piece) for _, piece in wanted}
 
@@ -156,7 +165,9 @@ class _Refresh:
         return [core for core in chosen if core.id not in adopted]
 
     def _update(self, opened: _Open, wanted: Sequence[tuple[Core, Piece]], barred: str | None) -> None:
-        link, document, pieces = self.link, opened.document, [piece for _, piece in wanted]
+        link = self.link
+        document = opened.document
+        pieces = [piece for _, piece in wanted]
         if opened.record.origin == "added" and wanted:
             # The same items under the same name: it was written just before a crash.
             if {key(piece) for piece in document.items} - set(map(key, pieces)) or not document.items:

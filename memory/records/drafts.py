@@ -104,7 +104,8 @@ def set_extra(ledger: Ledger, draft_id: str, extra: dict[str, Any]) -> None:
 
 def validate(ledger: Ledger, proposal: Proposal) -> None:
     """The rules that every operation meets, whoever wrote it."""
-    kind, targets = proposal.kind, len(set(proposal.target_ids))
+    kind = proposal.kind
+    targets = len(set(proposal.target_ids))
     if kind not in get_args(Kind):
         raise InvalidInput(f"The kind must be one of {', '.join(get_args(Kind))}, not {kind!r}.")
     fits = targets >= 2 if kind == "merge" else targets == (kind in TARGETED)
@@ -186,7 +187,8 @@ def failed_redrafts(ledger: Ledger) -> list[tuple[Operation, str]]:
 
 def _redrafts(ledger: Ledger, proposals: Sequence[Proposal]) -> list[Proposal]:
     """An operation whose redraft cannot be stored goes on waiting, and holds up no other."""
-    safe, held = [defused(ledger, proposal) for proposal in proposals], set()
+    safe = [defused(ledger, proposal) for proposal in proposals]
+    held = set()
     for proposal in safe:
         try:
             admitted(ledger, proposal)

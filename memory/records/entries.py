@@ -132,7 +132,8 @@ def add(ledger: Ledger, note: Note) -> str:
 
 def free(ledger: Ledger, entry_id: str) -> Entry:
     """The entry, if it is in short-term and no open chain holds it."""
-    entry, name = get(ledger, entry_id), ids.short(entry_id)
+    entry = get(ledger, entry_id)
+    name = ids.short(entry_id)
     if entry.flagged or entry.status != "short":
         states = {"filed": "is already evidence for a core", "aged": "has aged out"}
         raise Refused(f"Entry {name} {states.get(entry.status, 'is flagged for purging')}.")
@@ -162,7 +163,8 @@ def set_verbatim(ledger: Ledger, entry_id: str, verbatim: bool) -> Entry:
 
 def settle(ledger: Ledger, entry_ids: Iterable[str], declined: str | None = None) -> None:
     """After a verdict: an entry that no chain holds any more is filed if it is evidence, else stays."""
-    unheld, listed = f"id {AMONG} AND status != 'aged' AND NOT {HELD}", list(entry_ids)
+    unheld = f"id {AMONG} AND status != 'aged' AND NOT {HELD}"
+    listed = list(entry_ids)
     ledger.run(f"UPDATE entries SET status = 'filed' WHERE {unheld} AND {_IS_EVIDENCE}", listed)
     ledger.run(
         f"UPDATE entries SET status = 'short', outcome = ?, reason = ? WHERE {unheld} AND NOT {_IS_EVIDENCE}",

@@ -17,7 +17,8 @@ from . import Intent, TriggerType
 def select(ledger: Ledger, where: str, *values: object) -> list[Intent]:
     def intent(row: Any) -> Intent:
         lapsed = row["status"] == "open" and (row["expires_at"] or float("inf")) <= now().timestamp()
-        status, trigger = "expired" if lapsed else row["status"], row["trigger_type"]
+        status = "expired" if lapsed else row["status"]
+        trigger = row["trigger_type"]
         reached = trigger == "always" or (trigger == "time" and parse_time(row["trigger_value"]) <= now())
         return load(Intent, row, status=status, due=status == "open" and reached)
 

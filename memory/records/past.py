@@ -53,7 +53,8 @@ def copy_before_redraft(home: Ledger, copy: Ledger, draft: Draft) -> None:
     _copy_cores(home, copy, draft, draft.created_at)
     earlier = [attempt for operation in draft.operations for attempt in drafts.earlier_attempts(home, operation)]
     _copy_entries(home, copy, [source.entry_id for attempt in earlier for source in attempt.sources])
-    line, cited = [attempt.id for attempt in earlier], copy.column("SELECT id FROM entries")
+    line = [attempt.id for attempt in earlier]
+    cited = copy.column("SELECT id FROM entries")
     _copy(home, copy, "drafts", f"id {AMONG}", [attempt.draft_id for attempt in earlier])
     _copy(home, copy, "operations", f"id {AMONG}", line)
     _copy(home, copy, "targets", f"operation_id {AMONG}", line)

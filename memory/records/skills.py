@@ -63,7 +63,8 @@ def find(ledger: Ledger, named: str) -> Skill:
 
 def add(ledger: Ledger, name: str, content: str, scope: str, entry_ids: Sequence[str]) -> Skill:
     """It replaces a namesake that is still pending."""
-    skill_id, content = ids.new_id(), admit(content, "skill") + "\n"
+    skill_id = ids.new_id()
+    content = admit(content, "skill") + "\n"
     with ledger.transaction():
         ledger.run("DELETE FROM skills WHERE name = ? AND scope = ? AND status = 'pending'", name, scope)
         ledger.insert("skills", id=skill_id, name=name, content=content, scope=scope, created_at=now())
@@ -91,7 +92,8 @@ def approve(ledger: Ledger, skill: Skill, path: Path) -> Skill:
     with ledger.transaction():
         if find(ledger, skill.id).status != "pending":
             raise Refused(f"Skill {skill.name} is already approved.")
-        there, written = on_disk(path), ledger.value("SELECT digest FROM skill_files WHERE path = ?", str(path))
+        there = on_disk(path)
+        written = ledger.value("SELECT digest FROM skill_files WHERE path = ?", str(path))
         if path.is_symlink() or (there not in (None, skill.content) and _digest(there or "") != written):
             raise Refused(f"{path} was written or changed by hand; move it, or choose another folder with --to.")
         ledger.run("DELETE FROM skills WHERE id IN (SELECT skill_id FROM skill_files WHERE path = ?)", str(path))

@@ -31,7 +31,9 @@ class Background:
     """With `apart`, each job is a process: its models' memory is returned when it ends, and its crash is its own."""
 
     def __init__(self, home: Nightcap, *, sleep_at: time | None = None, apart: bool = False) -> None:
-        self._home, self._sleep_at, self._apart = home, sleep_at, apart
+        self._home = home
+        self._sleep_at = sleep_at
+        self._apart = apart
         self._wanted, self._stopped = threading.Event(), threading.Event()
         self._starting = threading.Lock()
         self._thread: threading.Thread | None = None

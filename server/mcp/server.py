@@ -53,7 +53,8 @@ class McpServer(MCPServer[None]):
         super().__init__(
             "nightcap", instructions=INSTRUCTIONS, version=version("nightcap"), log_level=None, subscriptions=False
         )
-        self._access, tools = access, Tools(access)
+        self._access = access
+        tools = Tools(access)
         for name in (*READING, *WRITING, *GATED):
             tool = getattr(tools, name)
             hints = ToolAnnotations(

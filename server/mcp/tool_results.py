@@ -110,7 +110,8 @@ def redraft_news(access: Access) -> str | None:
 
 def refusals(access: Access, written: list[str]) -> str | None:
     """For those of these cores that do not fit in their linked, budgeted files."""
-    ledger, said = access.ledger, []
+    ledger = access.ledger
+    said = []
     with ledger.snapshot():
         found = [core for core in cores.by_ids(ledger, written) if core.status == "current"]
         found.sort(key=lambda core: (core.created_at, core.id))

@@ -45,7 +45,8 @@ def _kind(operation: Operation) -> str:
 
 
 def _operation(ledger: Ledger, draft: Draft, operation: Operation) -> Json:
-    before, verdict = operation.before_edit, verdict_of(operation)
+    before = operation.before_edit
+    verdict = verdict_of(operation)
     names = {"kind": "kind", "target_ids": "target_core_id", "restated": "restated_content"}
     edits = {names[n]: next(iter(v), None) if isinstance(v, list) else v for n, v in before.items() if n in names}
     return {
@@ -80,7 +81,8 @@ def _operation(ledger: Ledger, draft: Draft, operation: Operation) -> Json:
 
 
 def draft_row(ledger: Ledger, draft: Draft) -> Json:
-    posted, status = draft.extra.get("posted", {}), status_of(draft)
+    posted = draft.extra.get("posted", {})
+    status = status_of(draft)
     attempts = [attempt.id for attempt in chains.attempts(ledger, draft.chain_id)]
     decided = [operation.decided_at for operation in draft.operations if operation.decided_at]
     notes = [{"review_note": op.extra["review_note"]} for op in draft.operations if "review_note" in op.extra]

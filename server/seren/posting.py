@@ -67,7 +67,9 @@ def _proposal(access: Access, body: bodies.Draft, operation: bodies.Operation, s
 
 
 def submit(access: Access, body: bodies.Draft) -> Draft:
-    ledger, scope, written = access.ledger, access.writing(body), []
+    ledger = access.ledger
+    scope = access.writing(body)
+    written = []
     posted = {"previous_draft_ids": body.previous_draft_ids, "brief_id_used": body.brief_id_used}
     with ledger.transaction():
         if access.is_repeat(body.id, "draft"):

@@ -102,7 +102,8 @@ def _require_harmless(core: Core, draft: Draft, operation: Operation, restated: 
 def _approved(access: Access, draft: Draft, decision: Decision, operation: Operation) -> Operation:
     if getattr(decision, "edited_also_core_ids", None) or getattr(decision, "link_satellite_ids", None):
         raise InvalidInput("Nightcap has no edited_also_core_ids and no link_satellite_ids.")
-    edit, restate = _edit(access, decision, operation), decision.restate
+    edit = _edit(access, decision, operation)
+    restate = decision.restate
     if decision.edited_source_short_ids is not None:
         cited = [access.record(name, "entry") for name in decision.edited_source_short_ids]
         amending.cite(access.ledger, operation, {entry.id: entry.content for entry in cited})
@@ -125,7 +126,8 @@ def _approved(access: Access, draft: Draft, decision: Decision, operation: Opera
 
 
 def _approval(access: Access, draft: Draft, decision: Decision, drafted: Operation) -> Json:
-    ledger, cited = access.ledger, [source.entry_id for source in drafted.sources]
+    ledger = access.ledger
+    cited = [source.entry_id for source in drafted.sources]
     operation = _approved(access, draft, decision, drafted)
     core = cores.get(ledger, str(operation.core_id))
     added = [entry.id for _, entry in rows.satellites(ledger, [core]) if entry.id in operation.source_ids]
@@ -165,7 +167,8 @@ def _result(access: Access, draft: Draft, decision: Decision, operation: Operati
 
 def decide(access: Access, name: str, decisions: Sequence[Decision], note: str | None) -> Json:
     access.require_review()
-    ledger, note = access.ledger, admit_optional(note, "note")
+    ledger = access.ledger
+    note = admit_optional(note, "note")
     with ledger.transaction():
         draft = drafts.get(ledger, access.find(name, "draft"))
         checked = _checked(draft, decisions)

@@ -100,7 +100,9 @@ def _trigger(body: bodies.Near) -> tuple[str, str | None]:
 
 
 def add_intent(access: Access, body: bodies.Near) -> Intent:
-    (trigger_type, trigger_value), scope, extra = _trigger(body), access.writing(body), admit_extra(body.extra)
+    trigger_type, trigger_value = _trigger(body)
+    scope = access.writing(body)
+    extra = admit_extra(body.extra)
     with access.ledger.transaction():
         access.is_repeat(body.id, "intent")
         return intents.add(
@@ -161,7 +163,8 @@ def _intent_named(access: Access, name: str, scope: str) -> str | None:
 
 def add_brief(access: Access, body: bodies.Brief) -> tuple[str, list[str]]:
     """Its id, and the `completed_intents` that name no intent: they are kept as words, and complete nothing."""
-    ledger, scope = access.ledger, access.writing(body)
+    ledger = access.ledger
+    scope = access.writing(body)
     with ledger.transaction():
         if access.is_repeat(body.id, "brief"):
             return str(body.id), []

@@ -161,7 +161,8 @@ class _Adopter:
         records.set_paths(self.ledger, link.id, paths)
         written_at = _written_at(path)
         for rule in rules.read(text, paths, {mark.words for mark in record.marks}):
-            mark, edit = marks.get(key(rule)), record.edits.get(key(rule))
+            mark = marks.get(key(rule))
+            edit = record.edits.get(key(rule))
             if mark and mark.core_id in self.current:
                 self.adoption.cores.append(self.current[mark.core_id])
             # What changed since the first adoption is a hand edit or another branch's, and no rule to take at once.

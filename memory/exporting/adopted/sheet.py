@@ -79,7 +79,8 @@ class Sheet:
 
     def place_of(self, index: int) -> Place:
         """The blank lines above a rule are its own if more follow it."""
-        part, below = self.parts[index], self._after(index)
+        part = self.parts[index]
+        below = self._after(index)
         rest = markdown.lines(below.before or below.raw)
         gap = "" if rest and rest[0].strip() else _blank_end(part.before)
         between = part.before.removesuffix(gap)
@@ -108,7 +109,8 @@ class Sheet:
         between = below.before[: place.skip]
         if digest(between) != place.between:
             return False
-        part.before, below.before = between + place.gap, below.before[place.skip :]
+        part.before = between + place.gap
+        below.before = below.before[place.skip :]
         part.headings = self.parts[index].headings if index >= 0 else ""
         self.parts.insert(index + 1, part)
         return True
@@ -137,9 +139,11 @@ class Sheet:
         last = (items or section)[-1]
         if items:
             is_loose = len(items) > 1 and not last.before.strip()
-            gap, marker = last.before if is_loose else "", str(last.bullet)
+            gap = last.before if is_loose else ""
+            marker = str(last.bullet)
         else:
-            gap, marker = self.newline, "- " if last.is_heading else ""
+            gap = self.newline
+            marker = "- " if last.is_heading else ""
         index = self.parts.index(last)
         below = self._after(index)
         if not marker and below is not self._end and not below.before:

@@ -40,8 +40,10 @@ def as_before(text: str, layout: Layout) -> str:
 
 def _kept_gaps(text: str, old: Rule) -> dict[int, str]:
     """The old rule's wrapping, wherever the words are still the same."""
-    words, gaps = text.split(), _gaps(text)
-    old_words, old_gaps = old.text.split(), _gaps(old.text)
+    words = text.split()
+    gaps = _gaps(text)
+    old_words = old.text.split()
+    old_gaps = _gaps(old.text)
     written = _gaps(old.raw[len(old.marker) :])
     if len(written) != len(old_words) or max(len(words), len(old_words)) > _MOST_WORDS_ALIGNED:
         return {}

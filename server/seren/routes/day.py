@@ -114,6 +114,7 @@ def list_briefs(access: WithAccess, scopes: Scopes, limit: Limit = 20, include_c
 @router.post("/brief/{id}/consume", tags=["briefs"])
 def consume(access: WithAccess, id: str, body: bodies.Consumption | None = None) -> Json:
     """The brief steers no further sleep."""
-    brief_id, draft = access.find(id, "brief"), access.lookup(body.draft_id or "", "draft") if body else None
+    brief_id = access.find(id, "brief")
+    draft = access.lookup(body.draft_id or "", "draft") if body else None
     briefs.consume(access.ledger, brief_id, draft[1] if draft else None)
     return {"ok": True, "consumed": brief_id}

@@ -41,7 +41,8 @@ def _distances(access: Access, query: str, hits: Sequence[Hit]) -> list[float]:
         return []
     stored = access.index.vectors(hit.record.id for hit in hits)
     missing = [hit.record for hit in hits if hit.record.id not in stored]
-    asked, made = access.index.query_vector(query), access.index.embedder.embed([record.content for record in missing])
+    asked = access.index.query_vector(query)
+    made = access.index.embedder.embed([record.content for record in missing])
     stored |= {record.id: vector for record, vector in zip(missing, made, strict=True)}
     return [round(max(0.0, 1 - float(stored[hit.record.id] @ asked)), 6) for hit in hits]
 
@@ -94,7 +95,8 @@ def list_cores(
 @router.get("/long/{id}/satellites")
 def get_satellites(access: WithAccess, id: str) -> Json:
     """A core's evidence, and the cores that it outdates."""
-    ledger, core = access.ledger, access.core(id)
+    ledger = access.ledger
+    core = access.core(id)
     outdated = rows.core_rows(ledger, [old for old in cores.predecessors(ledger, core.id)[::-1] if not old.flagged])
     around = rows.satellite_rows(ledger, [core]) + outdated
     return {
@@ -143,7 +145,8 @@ def list_tombstones(access: WithAccess) -> Json:
 @router.post("/tidy", tags=["drafts"])
 def tidy(access: WithAccess, body: bodies.Tidy | None = None) -> Json:
     """A consolidator's housekeeping. Nothing ages out that is undecided or that an open chain holds."""
-    ledger, steps = access.ledger, body or bodies.Tidy()
+    ledger = access.ledger
+    steps = body or bodies.Tidy()
     done: Json = {"ok": True}
     if steps.purge:
         done["purged"] = [rows.tombstone(stone) for stone in access.home.purge().tombstones if stone.kind != "evidence"]
