@@ -68,6 +68,11 @@ def test_what_is_pinned_is_still_offered_in_the_same_order(file):
         assert [each for each in offered[name] if each in pinned.split()] == pinned.split(), name
 
 
+def test_every_method_and_every_returned_type_is_pinned():
+    pinned = {line.partition(":")[0] for file in HERE.glob("*.txt") for line in file.read_text().splitlines()}
+    assert surface().keys() - pinned == set()
+
+
 def test_every_method_is_in_the_manual():
     manual = (HERE.parents[1] / "docs" / "python.md").read_text(encoding="utf-8")
     assert [name for name in [*methods(), *api.__all__] if not re.search(f"`{name}[`(]", manual)] == []
