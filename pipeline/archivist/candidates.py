@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from ...base.text import sentences
 from ...base.text.terms import content_terms
-from . import diary, prose
+from . import prose
 from .conversation import Role
 
 LONGEST = 600
@@ -93,7 +93,7 @@ class Candidate:
 def _bare(quote: str) -> str:
     text = re.sub(r"\*\*(?=\w)([^*\n`]+)\*\*", r"\1", quote)
     opener = _OPENER.match(text)
-    return sentences.standalone(diary.trim(text[opener.end() if opener else 0 :] or text))
+    return sentences.standalone(text[opener.end() if opener else 0 :] or text)
 
 
 def _sentences(passage: str) -> list[str]:
@@ -106,7 +106,7 @@ def _sentences(passage: str) -> list[str]:
             and len(found[-1]) <= LONGEST
             and (_REFERS_BACK.match(sentence) or _TRAILS_OFF.search(sentence) or found[-1].rstrip().endswith(";"))
         )
-        if leans and "?" not in found[-1] + sentence and len(content_terms(found[-1]) - diary.WORDS) >= _LEAST_TERMS:
+        if leans and "?" not in found[-1] + sentence and len(content_terms(found[-1])) >= _LEAST_TERMS:
             found[-1] += sentence
         else:
             found.append(sentence)

@@ -10,7 +10,6 @@ from ...base.text.echoes import is_echo
 from ...base.text.terms import content_terms, numbers, overlap, share
 from ...memory.records import learnt
 from ...memory.store.ledger import Ledger
-from . import diary
 from .conversation import Turn
 
 _REPEATS = 0.7
@@ -27,7 +26,7 @@ _FETCHING_COMMAND = re.compile(
 
 def _repeats(sentence: str, text: str) -> bool:
     """Whether two neighbouring lines of the text hold most of the sentence."""
-    terms = content_terms(sentence) - diary.WORDS
+    terms = content_terms(sentence)
     if sum(term[:5] in text for term in terms) < _REPEATS * len(terms):
         return False
     lines = [content_terms(line) for line in re.findall(r".{1,500}", text)]

@@ -17,7 +17,7 @@ from ...memory.store.admission import admit
 from ...memory.store.ledger import Ledger
 from ..ask.asker import Asker
 from ..sleep import check
-from . import diary, procedures
+from . import procedures
 from .conversation import SOURCE
 from .procedures import Procedure
 
@@ -48,7 +48,7 @@ def _title(asker: Asker | None, procedure: Procedure) -> str:
             check.invents_nothing(task, [said])
             if 1 < len(task.split()) <= _TITLE_WORDS:
                 return task
-    opening = sentences.sentences(diary.trim(said))[0]
+    opening = sentences.sentences(said)[0]
     return " ".join(opening.split()[:_TITLE_WORDS]).rstrip(".,:;?")
 
 

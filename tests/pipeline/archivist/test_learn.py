@@ -27,6 +27,12 @@ def test_a_faulty_wording_gives_way_to_the_quotation(home, script, chat, reply):
     assert learnt(home, chat(FACT)) == [FACT]
 
 
+@pytest.mark.parametrize("said", [f"Not verified: t{FACT[1:]}", f"{FACT[:-1]}; not confirmed."])
+def test_a_quotation_keeps_its_doubt(home, script, chat, said):
+    script.chat.replies = [""]
+    assert learnt(home, chat(said)) == [said]
+
+
 @pytest.mark.parametrize(("port", "kept"), [("8443", [FACT]), ("7311", [])])
 def test_a_short_answer_is_joined_to_its_question(home, script, chat, port, kept):
     script.chat.replies = [json.dumps({"fact": FACT.replace("8443", port)})]
