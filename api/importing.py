@@ -71,7 +71,7 @@ def starts_whole_export(head: bytes) -> bool:
 
 def _malformed(name: str, faults: list[tuple[int, str]]) -> InvalidInput:
     line, reason = faults[0]
-    others = [number for number, _ in faults[1:]]
+    others = list(dict.fromkeys(number for number, _ in faults if number != line))
     also = f" (also at fault: line {first_few(others, _LINES_NAMED)})" if others else ""
     return InvalidInput(f"Nothing was imported: {name}, line {line}{also}: {reason}")
 

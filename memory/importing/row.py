@@ -121,6 +121,8 @@ def _moment(given: str | None, order: DateOrder | None) -> datetime | None:
 def row_of(given: object, order: DateOrder | None) -> Row:
     if isinstance(given, InvalidInput):
         raise given
+    if isinstance(given, list):
+        raise InvalidInput("It is a list within a list, which is no shape that Nightcap knows; save a table as CSV.")
     if not isinstance(given, str | dict):
         raise InvalidInput("It is neither an object nor a text.")
     whole: dict[Any, Any] = given if isinstance(given, dict) else {"content": given}

@@ -9,7 +9,7 @@ from typing import BinaryIO, Literal, get_args
 
 from ...base.errors import InvalidInput
 from ..store.admission import MAX_CHARACTERS
-from . import objects, plain, stores, tables
+from . import mem0_markdown, objects, plain, stores, tables
 from .row import Malformed, Record
 
 Format = Literal["jsonl", "json", "csv", "tsv", "markdown", "text", "claude-memory", "basic-memory", "cline", "serena"]
@@ -116,6 +116,8 @@ def records(text: str, file: Path | None, chosen: Format | None) -> Iterator[Rec
     elif kind == "text":
         _check_size(text, kind)
         yield from plain.read(text)
+    elif not chosen and mem0_markdown.is_one(text):
+        yield from mem0_markdown.read(text)
     else:
         from . import markdown, memory_folders
 

@@ -122,9 +122,19 @@ def test_a_mem0_export(load):
     assert load({}) == []
 
 
+def test_the_markdown_that_mem0s_plugin_exports(load):
+    head = "---\nid: {}\ncreated_at: 2026-03-14T09:30:00Z\ntype: \nconfidence: \nfiles: {}\ncategories: {}\n---\n"
+    rule = "Prices are in cents.\n\n---\n\nFloats lost money."
+    text = f"{head.format('m1', 'pay.py', 'billing')}{rule}\n\n{head.format('m2', '', '')}Tests need TZ=UTC.\n"
+    first, second = load({"mem0-export-shop.md": text})
+    assert (first.content, first.topic, first.extra) == (rule, "billing", {"files": "pay.py"})
+    assert (second.id, second.content, second.topic, second.observed_at) == ("m2", "Tests need TZ=UTC.", None, MARCH)
+
+
 @pytest.mark.parametrize(
     ("record", "said"),
     [
+        ([["Time", "Memory Content"], ["8d ago", "Prefers tea"]], "line 1: It is a list within a list"),
         ({"type": "codegraph", "dependents": []}, "'type', 'dependents'"),
         ({"type": "entity", "name": "a", "observations": [{"text": "b"}]}, "not a list of texts"),
         ({"entities": ["a"], "relations": []}, "neither an entity nor a relation"),
