@@ -19,6 +19,7 @@ from typing import Any
 from scale import PROGRAM, fill
 
 from nightcap.api import Nightcap
+from nightcap.memory.search import background, vectors
 
 Project = dict[str, Any]
 PROJECTS = [json.loads(line) for line in Path(__file__).with_suffix(".jsonl").read_text("utf-8").splitlines()]
@@ -57,8 +58,10 @@ def prompts(scratch: Path) -> None:
     parts: dict[str, Counter[str]] = defaultdict(Counter)
     for project, home, core_ids in homes(scratch, "prompts"):
         # As a sleep would have, this gives every core and its evidence a vector.
-        for core in project["cores"]:
-            home.search(core["content"])
+        workspace = home.workspace
+        workspace.index.embed_missing()
+        own = vectors.stored(workspace.ledger, workspace.embedder, core_ids)
+        background.blended(workspace.ledger, workspace.embedder, own, most_new=10 * len(core_ids))
         for text, right in project["prompts"]:
             shown = [core.id for core in home.context(for_text=text).cores]
             if right is None:

@@ -8,15 +8,18 @@ import numpy as np
 from ...base.text.sentences import sentences
 from ..records import Core, cores
 from ..store.ledger import AMONG, Ledger
-from . import background, by_files, vectors
+from . import background, by_files, commonplace, vectors
 from .by_terms import query_terms, term_scores
 from .vectors import Embedder, Vectors
 
 _CANDIDATES = 24
+_COMPARED_AT_ONCE = 64
 _TERM_WEIGHT = 0.2
 # The score that a core needs among a few. Among more, one is likelier to reach it by chance.
-_BAR, _FEW = 0.29, 20
-_BAR_GROWTH, _HIGHEST_BAR = 0.05, 0.55
+_BAR, _FEW = 0.19, 20
+_BAR_GROWTH, _MOST_GROWTH = 0.045, 0.28
+# What a general prompt needs on top, and what any does if the embedder's commonplace has not been measured.
+_IF_GENERAL, _IF_UNMEASURED = 0.15, 0.1
 _BEHIND_THE_BEST = 0.12
 # For a core that is about a file that the prompt names.
 _NAMED_FILE = 1.0
@@ -61,28 +64,50 @@ def _embed_some_new(ledger: Ledger, embedder: Embedder, scopes: Sequence[str], f
     return dict(zip((row["id"] for row in rows), made, strict=True))
 
 
+def _by_likeness(ledger: Ledger, embedder: Embedder, asked: Vectors, scopes: Sequence[str]) -> list[str]:
+    """Every current core that has a vector, the closest first."""
+    query = f"SELECT id, vector FROM documents WHERE shelf = 'current' AND scope {AMONG} AND +embedder = ?"
+    core_ids: list[str] = []
+    likenesses: list[float] = []
+    for rows in ledger.batches(_COMPARED_AT_ONCE, query, scopes, embedder.name):
+        batch_ids, blobs = zip(*rows, strict=True)
+        core_ids += batch_ids
+        likenesses += (vectors.matrix(blobs) @ asked.T).max(axis=1).tolist()
+    return [core_ids[place] for place in np.argsort(-np.array(likenesses), kind="stable").tolist()]
+
+
+def _likenesses(embedder: Embedder, asked: Vectors, held: Vectors) -> Vectors:
+    """Of each core, to the passage that is most like it."""
+    common = commonplace.of(embedder.name)
+    if common:
+        asked, held = common.taken_from(asked), common.taken_from(held)
+    return np.asarray((held @ asked.T).max(axis=1))
+
+
+def _bar(embedder: Embedder, asked: Vectors, core_count: int) -> float:
+    growth = min(_BAR_GROWTH * math.log(max(core_count, _FEW) / _FEW), _MOST_GROWTH)
+    common = commonplace.of(embedder.name)
+    return _BAR + growth + (_IF_GENERAL * float(common.generality(asked).min()) if common else _IF_UNMEASURED)
+
+
 def _by_meaning(ledger: Ledger, embedder: Embedder, text: str, scopes: Sequence[str]) -> dict[str, float]:
     asked = embedder.embed(_passages(text))
-    rows = ledger.all(
-        f"SELECT id, vector FROM documents WHERE shelf = 'current' AND scope {AMONG} AND +embedder = ?",
-        scopes,
-        embedder.name,
-    )
-    own: dict[str, Vectors] = {}
-    if rows:
-        every = vectors.matrix([row["vector"] for row in rows])
-        closest = np.argsort(-(every @ asked.T).max(axis=1), kind="stable")[:_CANDIDATES]
-        own = {rows[place]["id"]: every[place] for place in closest}
+    ranked = _by_likeness(ledger, embedder, asked, scopes)
+    own = vectors.stored(ledger, embedder, ranked[:_CANDIDATES])
     by_term = term_scores(ledger, text, [("current", scope) for scope in scopes], list(own))
     matching = sorted(by_term, key=lambda core_id: -by_term[core_id])[:_EMBEDDED_AT_ONCE]
     own |= vectors.stored(ledger, embedder, matching) | _embed_some_new(ledger, embedder, scopes, matching)
 
-    bar = min(_BAR + _BAR_GROWTH * math.log(max(len(rows), _FEW) / _FEW), _HIGHEST_BAR)
-    scores = {}
-    for core_id, vector in background.blended(ledger, embedder, own, most_new=0).items():
-        likeness = float((asked @ vector).max())
-        scores[core_id] = (1 - _TERM_WEIGHT) * likeness + _TERM_WEIGHT * by_term.get(core_id, 0.0)
-    least = max(bar, max(scores.values(), default=0.0) - _BEHIND_THE_BEST)
+    mixed = background.blended(ledger, embedder, own, most_new=0)
+    if not mixed:
+        return {}
+    likenesses = _likenesses(embedder, asked, np.array(list(mixed.values())))
+    scores = {
+        core_id: (1 - _TERM_WEIGHT) * float(likeness) + _TERM_WEIGHT * by_term.get(core_id, 0.0)
+        for core_id, likeness in zip(mixed, likenesses, strict=True)
+    }
+    bar = _bar(embedder, asked, len(ranked))
+    least = max(bar, max(scores.values()) - _BEHIND_THE_BEST)
     return {core_id: score for core_id, score in scores.items() if score >= least}
 
 

@@ -179,6 +179,12 @@ class Ledger:
         with self._reporting():
             return self.connection.execute(sql, [stored(value) for value in values]).fetchall()
 
+    def batches(self, size: int, sql: str, *values: object) -> Iterator[list[sqlite3.Row]]:
+        """As `all`, for more than is worth holding at once."""
+        with self._reporting():
+            cursor = self.connection.execute(sql, [stored(value) for value in values])
+            yield from iter(lambda: cursor.fetchmany(size), [])
+
     def column(self, sql: str, *values: object) -> list[Any]:
         return [row[0] for row in self.all(sql, *values)]
 

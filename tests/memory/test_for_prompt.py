@@ -41,6 +41,15 @@ def test_a_request_is_found_after_a_long_paste(home, zone):
     assert shown(home, "It printed this line of output.\n" * 20_000 + f"{'x' * 300}. {ASKED}") == [ZONE]
 
 
+@pytest.mark.real_model
+def test_a_general_prompt_needs_more_than_a_shared_word(home):
+    queue = home.remember("The thumbnail queue drops a job after three failures.").content
+    style = home.remember("Docstrings follow the Google style.").content
+    assert shown(home, "When would I use a queue instead of a stack?") == []
+    assert shown(home, "Some previews are never generated, and their jobs vanish") == [queue]
+    assert shown(home, "Add docstrings to these functions") == [style]
+
+
 def test_without_an_embedder_it_goes_by_terms(zone, monkeypatch, home):
     monkeypatch.setattr(home.workspace.embedder, "knows_meaning", False)
     assert shown(home, ASKED) == [ZONE]
