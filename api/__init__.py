@@ -1,5 +1,7 @@
 """Nightcap from Python. What `__all__` names is the whole public surface; docs/python.md describes it."""
 
+from typing import TYPE_CHECKING
+
 from ..base.errors import (
     Busy,
     InvalidInput,
@@ -12,9 +14,31 @@ from ..base.errors import (
     Unsafe,
 )
 from ..memory.records import Brief, Conflict, Core, Draft, Entry, Hit, Intent, Operation
-from ..pipeline.reports import RedraftReport, SleepReport
-from .nightcap import Nightcap
-from .presets import list_models, pull_model
+
+if TYPE_CHECKING:
+    from ..pipeline.reports import RedraftReport, SleepReport
+    from .nightcap import Nightcap
+    from .presets import list_models, pull_model
+else:
+    from importlib import import_module
+
+    # `context` runs before every prompt, and has no time to load all that these stand on.
+    _ON_FIRST_USE = {
+        "Nightcap": ".nightcap",
+        "RedraftReport": "..pipeline.reports",
+        "SleepReport": "..pipeline.reports",
+        "list_models": ".presets",
+        "pull_model": ".presets",
+    }
+
+    def __getattr__(name: str) -> object:
+        if name not in _ON_FIRST_USE:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(_ON_FIRST_USE[name], __name__), name)
+
+    def __dir__() -> list[str]:
+        return [*globals(), *_ON_FIRST_USE]
+
 
 __all__ = [
     "Brief",

@@ -81,4 +81,4 @@ def embedder(settings: Settings) -> "Embedder":
         logging.getLogger("nightcap").warning(
             "The multilingual embedder is not on disk, so it is not used; run `nightcap models pull multilingual`."
         )
-    return MiniLM(EMBEDDER.folder, _threads(settings)) if EMBEDDER.is_installed else WordOverlap()
+    return MiniLM(EMBEDDER.folder, settings.threads) if EMBEDDER.is_installed else WordOverlap()

@@ -472,7 +472,9 @@ class Nightcap:
 
         With `for_text`, only the few cores that bear on that prompt and are not yet in the log `transcript`.
         """
-        return recalling.context(self.workspace, scope, for_text, transcript)
+        from .context import context
+
+        return context(self.workspace, scope, for_text, transcript)
 
     def pin(self, core_id: str) -> Core:
         """Give a core first claim on its budgeted file, and keep upkeep from rewording it."""

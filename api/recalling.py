@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, get_args
+from typing import get_args
 
 from ..base.errors import InvalidInput
 from ..memory.records import (
@@ -28,10 +27,7 @@ from ..memory.search.filters import Filters
 from ..memory.store import ids
 from . import branches, origins
 from .origins import Origin
-from .workspace import PathLike, Workspace
-
-if TYPE_CHECKING:
-    from ..memory.exporting.context import Context
+from .workspace import Workspace
 
 # To take the place of other branches' notes.
 _SPARE_HITS = 20
@@ -112,23 +108,6 @@ def search(
     if hits and not history and not filters.as_of:
         uses.count(workspace.ledger, [hits[0].record.id] if hits[0].tier == "long" else [])
     return hits
-
-
-def context(workspace: Workspace, scope: str | None, for_text: str | None, transcript: PathLike | None) -> "Context":
-    from ..memory.exporting import context as blocks
-
-    scopes = workspace.reading_scopes(scope)
-    changes = branches.changes_here(workspace, scopes)
-    if for_text is None:
-        if transcript is not None:
-            raise InvalidInput("A transcript is only read for a prompt; give the prompt too.")
-        return blocks.context(workspace.ledger, workspace.settings, scopes, changes)
-    from ..memory.search.for_prompt import bearing_on
-
-    prompt = for_text.encode(errors="replace").decode().replace("\0", " ")
-    found = bearing_on(workspace.ledger, workspace.embedder, prompt, scopes)
-    log = None if transcript is None else Path(transcript)
-    return blocks.for_prompt(workspace.ledger, workspace.settings, found, prompt, log, changes)
 
 
 def why(workspace: Workspace, record_id: str) -> Story:

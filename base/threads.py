@@ -18,6 +18,11 @@ _OPENMP = {
 _OPENBLAS = {"OPENBLAS_THREAD_TIMEOUT": "18"}
 
 
+def one_for_blas() -> None:
+    """For a process that embeds only a few short texts. On a busy machine, two threads take ten times as long."""
+    os.environ.update(OPENBLAS_NUM_THREADS="1", VECLIB_MAXIMUM_THREADS="1")
+
+
 def sleep_when_idle() -> None:
     """Each library reads its variables once, as it loads. One for which the user has set any is left alone."""
     for defaults in (_OPENMP, _OPENBLAS):

@@ -14,11 +14,11 @@ from .options import app
 
 # Importing a module registers its commands, and docs/commands.md lists them in this order.
 _MODULES = (
-    "setup", "noting", "importing", "sleeping", "reviewing", "recalling", "curating", "forgetting", "files",
-    "repository", "sharing", "learning", "serving", "connect", "scheduling", "bundle", "safekeeping", "scanning",
-    "models", "tuning",
+    "setup", "noting", "importing", "sleeping", "reviewing", "recalling", "context", "curating", "forgetting",
+    "files", "repository", "sharing", "learning", "serving", "connect", "scheduling", "bundle", "safekeeping",
+    "scanning", "models", "tuning",
 )  # fmt: skip
-_RUN_BY_HOOKS = {"add": "noting", "context": "recalling"}
+_RUN_BY_HOOKS = {"add": "noting", "context": "context"}
 
 
 def _print_version(wanted: bool) -> None:

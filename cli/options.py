@@ -2,12 +2,14 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..api import Nightcap
 from .help_page import CommandsByJob
+
+if TYPE_CHECKING:
+    from ..api import Nightcap
 
 app = typer.Typer(
     name="nightcap",
@@ -70,5 +72,7 @@ Threads = Annotated[int | None, typer.Option(help="CPU threads. By default the p
 GpuLayers = Annotated[int | None, typer.Option(help="Layers to put on the GPU. By default all.")]
 
 
-def opened(project: str | None = None, **settings: object) -> Nightcap:
+def opened(project: str | None = None, **settings: object) -> "Nightcap":
+    from ..api import Nightcap
+
     return Nightcap(None, project=project, **{name: value for name, value in settings.items() if value is not None})

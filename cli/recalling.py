@@ -1,21 +1,18 @@
 """Commands that read memory."""
 
-import sys
 from collections.abc import Sequence
 from typing import Annotated, Any
 
 import typer
 
-from ..api import Core, Entry, Hit, Intent, Nightcap, NightcapError
-from ..base.files import decode
+from ..api import Core, Entry, Hit, Intent, Nightcap
 from ..base.plain import plain
 from ..memory.records import scopes
-from ..memory.scanner import masked
 from ..memory.search.filters import Filters
 from ..memory.store.ids import short
 from . import views
 from .options import Id, Json, Project, Scopes, Tier, app, opened
-from .output import as_json, count, moment, safe, say, table, tell
+from .output import as_json, count, moment, say, table
 
 History = Annotated[bool, typer.Option("--history", help="Also what is superseded, filed, completed or expired.")]
 Record = Entry | Intent | Core
@@ -113,60 +110,6 @@ def search(
         if json:
             return as_json([_hit_row(hit) for hit in hits])
         _print_hits(home, hits)
-
-
-def _standard_input() -> str:
-    return decode(sys.stdin.buffer.read(), "replace")
-
-
-def _answer_hook(client: str, scope: str | None, project: str | None) -> None:
-    """A turn must go on without memory, so a fault is only told of."""
-    from ..integrations.clients import activity, events
-
-    try:
-        event = events.read(_standard_input())
-        log = None if event.prompt is None else event.transcript
-        with opened(project or str(event.folder.absolute())) as home:
-            block = home.context(scope=scope, for_text=event.prompt, transcript=log)
-    except (NightcapError, OSError) as error:
-        return tell(masked(str(error)))
-    if block.text:
-        activity.note(home.home, activity.client_called(client), "recalled")
-    sys.stdout.write(events.answer(client, event, safe(block.text)))
-
-
-@app.command()
-def context(
-    for_text: Annotated[
-        str | None, typer.Option("--for", metavar="TEXT", help="Only what bears on this prompt; - reads it from stdin.")
-    ] = None,
-    transcript: Annotated[
-        str | None, typer.Option(metavar="FILE", help="With --for: the conversation's log, so as not to repeat it.")
-    ] = None,
-    hook: Annotated[
-        str | None, typer.Option(metavar="CLIENT", help="Answer this client's event on stdin, as `connect` sets up.")
-    ] = None,
-    scope: Scopes = None,
-    project: Project = None,
-    json: Json = False,
-) -> None:
-    """Print the block for an assistant's start-up, or the few memories that bear on a prompt."""
-    if hook:
-        return _answer_hook(hook, scope, project)
-    if for_text == "-":
-        for_text = _standard_input()
-    try:
-        with opened(project) as home:
-            block = home.context(scope=scope, for_text=for_text, transcript=transcript)
-    except NightcapError as error:
-        if for_text is None or json:
-            raise
-        # It runs before each prompt, and a turn must go on without it.
-        return tell(masked(str(error)))
-    if json:
-        return as_json(block)
-    # As bytes, so that neither a Windows code page nor its line ends change it.
-    sys.stdout.buffer.write(safe(block.text).encode())
 
 
 def _quotation(record: Record) -> None:

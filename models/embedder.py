@@ -95,9 +95,11 @@ class MiniLM:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
 
+        from .hub.machine import default_threads
+
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = self._threads
+        options.intra_op_num_threads = self._threads or default_threads()
         options.log_severity_level = 4
         # Idle threads that spin would take the cores from the next model.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")

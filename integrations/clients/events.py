@@ -22,6 +22,7 @@ class Event:
     transcript: Path | None
     prompt: str | None
     """None as a session starts."""
+    is_resumed: bool
 
 
 def read(text: str) -> Event:
@@ -34,12 +35,13 @@ def read(text: str) -> Event:
     texts = {name: value for name, value in fields.items() if isinstance(value, str)}
     folder = Path(texts.get("cwd", "."))
     path = texts.get("transcript_path") or texts.get("transcriptPath")
-    if not path and "prompt" in texts and "sessionId" in texts:
+    if not path and texts.keys() & {"prompt", "source"} and "sessionId" in texts:
         # Copilot CLI names its log only as a turn ends.
         path = str(client_folder("copilot") / "session-state" / texts["sessionId"] / "events.jsonl")
     # Unlike Path's, this expanduser lets an unknown ~name be.
     transcript = (folder / os.path.expanduser(path)).absolute() if path and path.isprintable() else None  # noqa: PTH111
-    return Event(texts.get("hook_event_name"), folder, transcript, texts.get("prompt"))
+    is_resumed = texts.get("source") == "resume"
+    return Event(texts.get("hook_event_name"), folder, transcript, texts.get("prompt"), is_resumed)
 
 
 def answer(client: str, event: Event, memory: str) -> str:

@@ -13,7 +13,7 @@ from ..records.scopes import GLOBAL, USER
 from ..store import ids
 from ..store.ledger import AMONG, Ledger
 from . import markdown, worth
-from .adopted.records import IN_A_FILE
+from .adopted import IN_A_FILE
 from .worth import Ranked
 
 # An assistant reads an adopted file by itself, so those rules are not given again.

@@ -13,7 +13,7 @@ from ..search import cautions
 from ..store import ids
 from ..store.ledger import AMONG, Ledger
 from . import budgets, markdown, on_branch
-from .adopted.records import IN_A_FILE
+from .adopted import IN_A_FILE
 from .budgets import BudgetedFile
 from .transcript import Transcript
 

@@ -2,7 +2,6 @@
 
 from ...base.times import now
 from ..store.ledger import Ledger
-from . import effects
 
 _DUE = "SELECT id FROM cores WHERE status = 'current' AND ends_at <= ?"
 
@@ -11,6 +10,8 @@ def end_due(ledger: Ledger) -> int:
     """Gives how many ended. When none is due it only reads, so every reader can afford it."""
     due: list[str] = []
     while ledger.value(_DUE, now()):
+        from . import effects
+
         with ledger.caching():
             due = ledger.column(_DUE, now())
             for core_id in due:

@@ -5,24 +5,26 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from . import configuration, credentials, injection, invisible, persistence
+from . import invisible
 from .finding import Category, Finding
-from .folding import Folded
-from .rule import Rule
 
 __all__ = ["Category", "Finding", "findings", "masked"]
 
-_PHRASING: dict[Category, tuple[Rule, ...]] = {
-    "injection-phrasing": injection.RULES,
-    "persistence-path": persistence.RULES,
-    "agent-config": configuration.RULES,
-}
-
 
 def _in_the_open(text: str) -> Iterator[Finding]:
+    # The rules are loaded at the first text, since a command that only reads has no use for them.
+    from . import configuration, credentials, injection, persistence
+    from .folding import Folded
+    from .rule import Rule
+
+    phrasing: dict[Category, tuple[Rule, ...]] = {
+        "injection-phrasing": injection.RULES,
+        "persistence-path": persistence.RULES,
+        "agent-config": configuration.RULES,
+    }
     yield from credentials.find(text)
     folded = Folded(text)
-    for category, rules in _PHRASING.items():
+    for category, rules in phrasing.items():
         for rule in rules:
             yield from rule.find(category, folded)
 
@@ -47,6 +49,8 @@ def findings(text: str) -> list[Finding]:
 
 def masked(text: str) -> str:
     """The text made fit to show: credentials starred out, and unseen characters spelt."""
+    from . import credentials
+
     shown = list(text)
     for finding in invisible.find(text):
         shown[finding.start : finding.end] = [f"<U+{ord(char):04X}>" for char in finding.matched]

@@ -127,6 +127,21 @@ def test_quick_commands_import_no_heavy_library(command):
     assert not HEAVY & {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
 
 
+def test_a_prompts_hook_loads_neither_the_facade_nor_more_than_one_thread(monkeypatch):
+    program = (
+        "import atexit, os, sys\n"
+        "from nightcap.cli.app import main\n"
+        "atexit.register(lambda: print(os.environ['OPENBLAS_NUM_THREADS'], *sys.modules))\n"
+        "main()\n"
+    )
+    monkeypatch.setenv("NIGHTCAP_THREADS", "2")
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
+    command = [sys.executable, "-c", program, "context", "--for", "Deploy it."]
+    threads, *loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+    assert threads == "1" and "numpy" in loaded
+    assert not {"nightcap.api.nightcap", "nightcap.memory.scanner.rule", "threadpoolctl", "psutil"} & set(loaded)
+
+
 @pytest.mark.parametrize("arguments", [["--help"], ["add", "--help"], ["context", "-h"], ["approve", "--help"]])
 def test_loading_only_part_of_the_program_changes_no_help(cli, capsys, arguments):
     with pytest.raises(SystemExit):

@@ -7,14 +7,10 @@ from ....base.times import now
 from ...store.ledger import Ledger
 from .. import links
 from ..links import Link
+from . import IN_A_FILE
 
 SOURCE = "adopt"
 """Of a rule's entry, and who decided its operation."""
-IN_A_FILE = (
-    "cores.id IN (SELECT json_extract(mark.value, '$.core_id') FROM links JOIN linked_files ON link_id = links.id, "
-    "json_each(marks) AS mark WHERE target = 'adopted' AND active AND NOT json_extract(mark.value, '$.away'))"
-)
-"""SQL: an adopted file stated the core at its last refresh."""
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,15 @@ def test_nothing_is_said_for_an_unrelated_prompt_or_twice(hook, tmp_path):
     assert [hook("codex", event).out for event in ({"prompt": "Tell me a joke."}, again)] == ["", ""]
 
 
+def test_a_resumed_conversation_is_not_given_the_same_block_again(hook, cli, tmp_path):
+    (tmp_path / "log").write_text(hook("claude-code", {"source": "startup"}).out)
+    resumed = {"source": "resume", "transcript_path": str(tmp_path / "log")}
+    assert hook("claude-code", resumed).out == ""
+    assert FACT in hook("claude-code", resumed | {"source": "compact"}).out
+    cli("remember", "Staging is rebuilt on Mondays.")
+    assert "Staging" in hook("claude-code", resumed).out
+
+
 @pytest.mark.parametrize("event", [b"", b"\xff", b"[]", {"cwd": "/no/such/folder"}, {"cwd": "a\0", "prompt": "x"}])
 def test_a_bad_event_never_fails_the_turn(hook, event):
     result = hook("claude-code", event)
