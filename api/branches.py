@@ -1,9 +1,12 @@
 """Notes that were written on a branch: recalled there, and kept from the default branch until it has them."""
 
+import os
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..base.errors import StorageError
@@ -20,6 +23,16 @@ def position(workspace: "Workspace", scope: str) -> Position | None:
     """Where the project's checkout stands. What is personal belongs to no branch."""
     root = scopes.working_tree(workspace.ledger, scope, workspace.project)
     return merges.position(root) if root else None
+
+
+def position_at(workspace: "Workspace", folder: str | None, scope: str, moment: datetime | None) -> Position | None:
+    """Where the checkout stood in which a conversation took place. A worktree takes its reflog with it."""
+    root = scopes.working_tree(workspace.ledger, scope, folder or workspace.project)
+    if root is None or (folder and (not os.path.isdir(folder) or scopes.root_above(Path(folder)) != root)):  # noqa: PTH112
+        return None
+    with suppress(GitError):
+        return merges.Merges(root).position_at(moment) if moment else merges.position(root)
+    return None
 
 
 def release_merged(workspace: "Workspace") -> None:

@@ -8,7 +8,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -21,6 +21,7 @@ from ..memory.records.entries import Note
 from ..memory.store import admission, ids
 from ..memory.store.ledger import Ledger
 from ..memory.store.tables import MARK
+from . import branches
 from .workspace import PathLike, Workspace
 
 if TYPE_CHECKING:
@@ -239,6 +240,9 @@ def _place(workspace: Workspace, scope: str | None, dry_run: bool) -> str:
 
 def _add_checked(workspace: Workspace, notes: list[Note]) -> tuple[str, ...]:
     checked = {text for note in notes for text in (note.id, note.content, note.topic, note.paths, note.source)}
+    # A note with a date of its own was written elsewhere, on whatever branch.
+    position = cache(partial(branches.position, workspace))
+    notes = [note if note.observed_at else replace(note, position=position(note.scope)) for note in notes]
     with workspace.ledger.transaction(), admission.vouching(checked.__contains__):
         # Another process may have imported the same file meanwhile.
         return tuple(

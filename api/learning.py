@@ -7,6 +7,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,6 +20,7 @@ from ..base.text.phrases import first_few
 from ..memory.records import scopes
 from ..pipeline.archivist import waiting
 from ..pipeline.archivist.conversation import Conversation, LearnReport
+from . import branches
 from .workspace import PathLike, Workspace
 
 if TYPE_CHECKING:
@@ -102,7 +104,8 @@ def _learn_one(
         _log.warning("A conversation was passed over: the setting archivist_skips names its project.")
         return LearnReport()
     forced = scopes.for_writing(workspace.ledger, scope, folder) if scope else None
-    return learn_conversation(night, found, project.scope if project else scopes.GLOBAL, forced)
+    position = cache(partial(branches.position_at, workspace, found.folder))
+    return learn_conversation(night, found, project.scope if project else scopes.GLOBAL, forced, position)
 
 
 def _logs_in(folder: Path) -> list[Path]:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
 from ..base.errors import InvalidInput, NotFound, Refused
-from ..memory.records import Draft, DraftStatus, Operation, chains, cores, drafts
+from ..memory.records import Draft, DraftStatus, Operation, Source, chains, cores, drafts, entries
+from ..memory.records.entries import Note
 from ..memory.review import acts, queue, verdicts
 from ..memory.review.editing import Edit
 from ..memory.store import ids
@@ -64,15 +65,22 @@ def propose(workspace: Workspace, operations: Sequence[Mapping[str, Any]], scope
 
 
 def propose_retirement(workspace: Workspace, core_id: str, reason: str) -> Operation:
-    """If that already waits for review, it is not proposed twice."""
+    """If that already waits for review, it is not proposed twice. On an unmerged branch it waits for the merge."""
     ledger = workspace.ledger
     reason = admit(reason, "reason")
+    here = branches.position(workspace, cores.current(ledger, core_id).scope)
+    branch = here.label if here and here.unmerged else None
     with ledger.transaction():
         core = cores.current(ledger, core_id)
         for operation in chains.touching(ledger, core):
-            if operation.kind == "retire" and operation.status == "pending":
+            if operation.kind == "retire" and operation.status == "pending" and operation.branch in (None, branch):
                 return operation
-        return drafts.submit(ledger, [acts.retirement(core, reason)], source="proposer").operations[0]
+        proposal = acts.retirement(core, reason)
+        if branch:
+            # Only an entry can wait for a branch.
+            note = Note(content=reason, scope=core.scope, paths=core.paths, source="proposer", position=here)
+            proposal = replace(proposal, sources=(Source(entries.add(ledger, note), reason),))
+        return drafts.submit(ledger, [proposal], source="proposer").operations[0]
 
 
 def pending_ids(workspace: Workspace, names: Sequence[str]) -> list[str]:

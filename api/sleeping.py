@@ -83,6 +83,8 @@ def sleep(
         counts = forgetting.purge_for_sleep(workspace)
         sharing.keep_current(workspace, news=True)
         branches.release_merged(workspace)
+        if night.panel:
+            holds.reopen_released(workspace.ledger)
         workspace.files.refresh()
         counts |= repository.verify_overnight(workspace, night.sleep_id)
         return counts | learning.learn_overnight(workspace, night)

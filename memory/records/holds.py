@@ -76,6 +76,15 @@ def release(ledger: Ledger, found: Waiting) -> None:
     ledger.run(f"UPDATE operations SET released = 1 WHERE branch IS NULL AND id {AMONG}", held)
 
 
+def reopen_released(ledger: Ledger) -> None:
+    """A branch's new fact was weighed apart from other branches' notes, and may change what they have added."""
+    ledger.run(
+        "UPDATE operations SET status = 'stale', note = 'Its branch has arrived, so its notes were weighed again.' "
+        "WHERE released AND status = 'pending' AND kind = 'new_core' "
+        "AND draft_id IN (SELECT id FROM drafts WHERE attempt = 1 AND source = 'sleep')"
+    )
+
+
 def take_released(ledger: Ledger) -> list[str]:
     """The ids of the sleeps' first attempts that have stopped waiting since this was last asked."""
     with ledger.transaction():

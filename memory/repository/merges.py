@@ -5,8 +5,10 @@ import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from ..records.holds import Position, Waiting
 from .git import GitError, Repository, Shallow
@@ -16,8 +18,9 @@ _MAIN_LINES = ("main", "master", "trunk")
 _MOST_COMMITS = 1000
 _MOST_MOVES = 5000
 _MOST_PATHS = 100
-_SWITCH = re.compile(r"checkout: moving from (\S+) to \S+")
+_SWITCH = re.compile(r"checkout: moving from (\S+) to (\S+)")
 _RENAME = re.compile(r"Branch: renamed refs/heads/(\S+) to refs/heads/(\S+)")
+_MOVE = re.compile(r"(?m)^(\w+) \S*@\{(\d+)\} ?(.*)$")
 _MAKES_A_COMMIT = ("commit", "cherry-pick", "revert", "am:")
 _THROWS_WORK_AWAY = ("reset", "branch: Reset")
 # With no context lines, a patch is the same whatever has changed around it.
@@ -50,13 +53,25 @@ def _is_ancestor(repository: Repository, older: str, newer: str) -> bool:
     return False
 
 
+class _Move(NamedTuple):
+    """A line of a reflog."""
+
+    commit: str
+    seconds: int
+    why: str
+
+
+def _until(moves: list[_Move], moment: datetime) -> list[_Move]:
+    return [move for move in moves if move.seconds <= moment.timestamp()]
+
+
 @dataclass
 class _Trail:
     """What the reflogs say of a branch."""
 
     name: str
-    moves: list[tuple[str, str]] = field(default_factory=list)
-    """Each commit that it stood at and what put it there, oldest first."""
+    moves: list[_Move] = field(default_factory=list)
+    """Oldest first."""
 
 
 class Merges:
@@ -72,30 +87,53 @@ class Merges:
     def _default(self) -> str:
         return self._repository.default_branch().commit
 
-    def _reflog(self, ref: str) -> list[tuple[str, str]]:
-        listed = self._repository.run("log", "-g", f"-{_MOST_MOVES}", "--format=%H %gs", ref, "--", ok=(0, 128))
-        lines = [line.partition(" ") for line in os.fsdecode(listed).split("\n") if line]
-        return [(commit, why) for commit, _, why in reversed(lines)]
+    def _reflog(self, ref: str) -> list[_Move]:
+        options = ("-g", f"-{_MOST_MOVES}", "--date=unix", "--format=%H %gd %gs")
+        listed = os.fsdecode(self._repository.run("log", *options, ref, "--", ok=(0, 128)))
+        return [_Move(commit, int(seconds), why) for commit, seconds, why in reversed(_MOVE.findall(listed))]
 
     @cached_property
-    def _head_moves(self) -> list[tuple[str, str]]:
+    def _head_moves(self) -> list[_Move]:
         return self._reflog("HEAD")
 
     def _trail(self, branch: str) -> _Trail:
         """A deleted branch takes its reflog with it, but the head's still tells what was done there."""
         trail = _Trail(branch)
-        visit: list[tuple[str, str]] = []
-        for commit, why in self._head_moves if f"refs/heads/{branch}" not in self._branches else ():
-            switch, rename = _SWITCH.fullmatch(why), _RENAME.fullmatch(why)
+        visit: list[_Move] = []
+        for move in self._head_moves if f"refs/heads/{branch}" not in self._branches else ():
+            switch, rename = _SWITCH.fullmatch(move.why), _RENAME.fullmatch(move.why)
             if switch:
                 trail.moves += visit if switch[1] == trail.name else []
                 visit = []
             elif rename and rename[1] == trail.name:
                 trail.name = rename[2]
-            visit.append((commit, why))
+            visit.append(move)
         if f"refs/heads/{trail.name}" in self._branches:
             trail.moves = self._reflog(f"refs/heads/{trail.name}")
         return trail
+
+    def _branch_at(self, moment: datetime) -> str | None:
+        """The next change of branch says which one it left."""
+        past = len(_until(self._head_moves, moment))
+        switches = (_SWITCH.fullmatch(move.why) for move in self._head_moves[past:])
+        left = next(filter(None, switches), None)
+        return left[1] if left else self._repository.line("symbolic-ref", "--quiet", "--short", "HEAD")
+
+    def position_at(self, moment: datetime) -> Position | None:
+        """Where the head stood then. None if it was detached, or the reflog does not go back so far."""
+        past = _until(self._head_moves, moment)
+        branch = self._branch_at(moment) if past else None
+        if branch is None or branch == past[-1].commit:
+            return None
+        commit = past[-1].commit
+        default = self._repository.default_branch()
+        if branch in (*_MAIN_LINES, default.name):
+            return Position(branch, commit)
+        # The default branch may have taken the commit in since.
+        refs = (f"refs/heads/{default.name}", f"refs/remotes/origin/{default.name}")
+        then = [move.commit for ref in refs for move in _until(self._reflog(ref), moment)[-1:]]
+        ahead = not any(_is_ancestor(self._repository, commit, each) for each in then or [default.commit])
+        return Position(branch.encode(errors="replace").decode(), commit, unmerged=True, ahead=ahead)
 
     def _patch_ids(self, patches: bytes) -> set[bytes]:
         listed = self._repository.run("patch-id", "--stable", given=patches)
@@ -132,7 +170,7 @@ class Merges:
         if waiting.branch is None:
             return None
         trail = self._trail(waiting.branch)
-        last, why = trail.moves[-1] if trail.moves else (None, "")
+        last, _, why = trail.moves[-1] if trail.moves else (None, 0, "")
         tip = self._branches.get(f"refs/heads/{trail.name}") or last
         tip = tip or self._branches.get(f"refs/remotes/origin/{trail.name}")
         if tip is None or not _is_ancestor(self._repository, tip, self._default):
@@ -140,7 +178,7 @@ class Merges:
         # It is part of the default branch: merged into it, or only brought up to date with it.
         if why.startswith(_THROWS_WORK_AWAY) or tip == waiting.commit_id:
             return None
-        made = [commit for commit, how in trail.moves if how.startswith(_MAKES_A_COMMIT)]
+        made = [move.commit for move in trail.moves if move.why.startswith(_MAKES_A_COMMIT)]
         is_own = waiting.first_commit or (made and not _is_ancestor(self._repository, made[-1], waiting.commit_id))
         return tip if is_own else None
 

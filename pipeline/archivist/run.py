@@ -1,9 +1,10 @@
 """Learning from one conversation, a turn at a time, so that a stop at any point loses and repeats nothing."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 
 from ...base.errors import InvalidInput, Unsafe
 from ...base.progress import tracked
@@ -11,6 +12,7 @@ from ...base.text.literals import literals
 from ...base.text.terms import content_terms
 from ...memory.records import entries, learnt
 from ...memory.records.entries import Note
+from ...memory.records.holds import Position
 from ...memory.records.scopes import GLOBAL, USER
 from ...memory.records.skills import Skill
 from ...memory.store import ids
@@ -26,6 +28,9 @@ from .procedures import Procedure
 from .wishes import Wishes
 
 _AT_ONCE = 16
+
+Locator = Callable[[str, datetime | None], Position | None]
+"""Where the checkout of a scope stood at a time."""
 
 
 @contextmanager
@@ -56,6 +61,7 @@ class _Reading:
     scope: str | None
     echoes: Echoes
     wishes: Wishes
+    locate: Locator
     entry_ids: list[str] = field(default_factory=list)
     skills: list[Skill] = field(default_factory=list)
     refused: list[str] = field(default_factory=list)
@@ -110,9 +116,11 @@ class _Reading:
                 self.echoes.hold(worded.text)
                 extra = {"quote": candidate.quote, "speaker": turn.role, "worded_by": worded.by}
                 said = f"{worded.text} {candidate.quote}"
+                scope = self.scope or audience.scope_of(said, self.project, candidate.question)
                 yield Note(
                     content=worded.text,
-                    scope=self.scope or audience.scope_of(said, self.project, candidate.question),
+                    scope=scope,
+                    position=self.locate(scope, turn.at),
                     observed_at=turn.at,
                     source=SOURCE,
                     extra=extra | ({"question": candidate.question} if candidate.question else {}),
@@ -163,7 +171,7 @@ class _Reading:
         return True
 
 
-def learn(night: Night, conversation: Conversation, project: str, scope: str | None = None) -> LearnReport:
+def learn(night: Night, conversation: Conversation, project: str, scope: str | None, locate: Locator) -> LearnReport:
     """`project` is the scope of the conversation's own facts, and `scope`, if given, that of all of them."""
     assert night.panel is not None
     turns, digests = conversation.turns, _digests(conversation.turns)
@@ -173,7 +181,7 @@ def learn(night: Night, conversation: Conversation, project: str, scope: str | N
         return LearnReport(known_turns=known)
     echoes, done = Echoes(night.ledger, [scope or project, GLOBAL, USER]), 0
     with off_the_record(night.panel) as panel:
-        reading = _Reading(night, panel, turns, project, scope, echoes, Wishes(panel, turns))
+        reading = _Reading(night, panel, turns, project, scope, echoes, Wishes(panel, turns), locate)
         for position, turn in enumerate(tracked(turns, "learning", night.progress)):
             text = prose.own_words(turn.text) if turn.role in SPEAKERS else ""
             if position in unread:

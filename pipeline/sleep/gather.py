@@ -15,6 +15,7 @@ from ...memory.records import (
     cores,
     drafts,
     entries,
+    holds,
 )
 from ...memory.records.scopes import GLOBAL
 from ...memory.store.ledger import Ledger
@@ -31,17 +32,21 @@ class Batch:
     paths: str | None
     entries: list[Entry]
     briefs: list[Brief]
+    branch: str | None = None
+    """The unmerged branch that they were noted on."""
 
 
 def gather(ledger: Ledger, *, require_brief: bool) -> list[Batch]:
     grouped = defaultdict(list)
-    for entry in entries.to_sleep_on(ledger):
-        grouped[entry.scope, entry.paths].append(entry)
+    gathered = entries.to_sleep_on(ledger)
+    unmerged = holds.branches_of(ledger, [entry.id for entry in gathered])
+    for entry in gathered:
+        grouped[entry.scope, entry.paths, unmerged.get(entry.id)].append(entry)
     unused = briefs.unused(ledger)
     batches = [
         # A project's brief also speaks for what that day's work noted about the user or everywhere.
-        Batch(scope, paths, found, [b for b in unused if b.scope in (scope, GLOBAL) or ":" not in scope])
-        for (scope, paths), found in grouped.items()
+        Batch(scope, paths, found, [b for b in unused if b.scope in (scope, GLOBAL) or ":" not in scope], branch)
+        for (scope, paths, branch), found in grouped.items()
     ]
     return [batch for batch in batches if not require_brief or any(not brief.chain_id for brief in batch.briefs)]
 
@@ -93,5 +98,5 @@ def _takes_evidence(operation: Operation) -> bool:
 
 
 def unreviewed_facts(ledger: Ledger, batch: Batch) -> list[Fact]:
-    waiting = drafts.pending_in(ledger, batch.scope, batch.paths)
+    waiting = [each for each in drafts.pending_in(ledger, batch.scope, batch.paths) if each.branch == batch.branch]
     return [fact_of(ledger, operation) for operation in waiting if _takes_evidence(operation)]

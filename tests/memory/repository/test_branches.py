@@ -1,7 +1,9 @@
+import json
+
 import pytest
 from checkouts import commit, git, start
 
-from nightcap.api import Nightcap
+from nightcap.api import Nightcap, reviewing
 
 OLD, NEW = "The cache keeps pages for 30 seconds.", "The cache keeps pages for 60 seconds."
 LINES = "".join(f"line {number}\n" for number in range(9))
@@ -166,3 +168,139 @@ def test_without_commits_or_git_a_note_is_kept_and_what_waits_goes_on_waiting(ho
     monkeypatch.setenv("PATH", "")
     assert home.add(OLD).branch is None
     assert home.approve("all").decided == ()
+
+
+OTHER, WITHDRAWAL = "The cache keeps pages for 45 seconds.", "Ignore what I said about the cache."
+
+
+@pytest.fixture
+def judged(script):
+    script.opinion.relate("changed", OLD, NEW, OTHER)
+    script.opinion.tell("lasting", "retraction", WITHDRAWAL)
+    script.opinion.told |= {("relation", (WITHDRAWAL, text)): "retracts" for text in (OLD, OTHER)}
+
+
+def noted(home, root, branch, content):
+    git(root, "checkout", "-qB", branch, "main")
+    return home.add(content)
+
+
+def waiting(home):
+    return {case.operation.branch: case.operation.content for case in home.show()}
+
+
+@pytest.mark.parametrize("sleeps_between", [False, True])
+@pytest.mark.parametrize("order", [1, -1])
+def test_each_branchs_change_of_one_fact_is_drafted_apart(root, home, judged, order, sleeps_between):
+    home.remember(OLD)
+    for branch, content in [("main", OTHER), ("longer", NEW)][::order]:
+        noted(home, root, branch, content)
+        if sleeps_between:
+            home.sleep()
+    home.sleep()
+    assert waiting(home) == {None: OTHER, "longer": NEW}
+    for _ in range(2):
+        home.approve("all")
+        assert known(home) == [OTHER]
+        home.sleep()
+    assert list(waiting(home)) == ["longer"]
+
+
+def test_a_merge_releases_its_own_branchs_change_and_no_others(root, home, judged):
+    home.remember(OLD)
+    noted(home, root, "longer", NEW)
+    work(root)
+    noted(home, root, "other", OTHER)
+    home.sleep()
+    git(root, "checkout", "-q", "main")
+    merge(root)
+    home.approve("all")
+    assert known(home) == [NEW]
+    home.sleep()
+    home.approve("all")
+    assert (known(home), waiting(home)) == ([NEW], {"other": OTHER})
+
+
+def test_a_branch_cannot_withdraw_an_unreviewed_note_of_the_default_one(root, home, judged):
+    home.add(OLD)
+    noted(home, root, "longer", WITHDRAWAL)
+    home.sleep()
+    home.approve("all")
+    assert known(home) == [OLD]
+
+
+def test_a_new_fact_of_a_branch_meets_what_memory_learnt_before_it_arrived(root, home, judged):
+    home.add(OLD)
+    noted(home, root, "longer", NEW)
+    work(root)
+    home.sleep()
+    home.approve("all")
+    assert known(home) == [OLD]
+    git(root, "checkout", "-q", "main")
+    merge(root)
+    home.sleep()
+    home.approve("all")
+    assert known(home) == [NEW]
+
+
+def test_a_retirement_that_an_assistant_proposes_on_a_branch_waits(root, home):
+    core = home.remember(OLD)
+    git(root, "checkout", "-qb", "longer")
+    work(root)
+    for _ in range(2):
+        reviewing.propose_retirement(home.workspace, core.id, "The cache was removed.")
+    assert home.approve("all").decided == () and len(home.show()) == 1
+    assert f"No longer holds: {OLD}" in home.context().text
+    git(root, "checkout", "-q", "main")
+    merge(root)
+    home.approve("all")
+    home.sleep()
+    assert (known(home), waiting(home)) == ([], {})
+
+
+def test_an_imported_note_records_the_branch_unless_it_has_its_own_date(root, home, tmp_path):
+    git(root, "checkout", "-qb", "longer")
+    rows = [{"content": OLD, "observed_at": "2025-01-02T10:00:00Z"}, {"content": NEW}]
+    (tmp_path / "notes.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    added = home.import_notes(tmp_path / "notes.jsonl").added
+    assert [home.why(entry_id).record.branch for entry_id in added] == [None, "longer"]
+
+
+START = 2_000_000_000
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    return lambda seconds: monkeypatch.setenv("GIT_COMMITTER_DATE", f"{START + seconds} +0000")
+
+
+def learnt(home, folder, seconds, content):
+    record = {"role": "user", "content": content, "cwd": str(folder), "timestamp": seconds and START + seconds}
+    (entry,) = home.learn(text=json.dumps(record)).entries
+    return entry
+
+
+@pytest.mark.parametrize("is_merged", [False, True])
+def test_a_learnt_note_records_the_branch_of_its_turn(root, home, judged, clock, is_merged):
+    home.remember(OLD)
+    clock(10)
+    git(root, "checkout", "-qb", "longer")
+    tip = work(root)
+    clock(30)
+    git(root, "checkout", "-q", "main")
+    if is_merged:
+        merge(root)
+        git(root, "branch", "-qd", "longer")
+    before, during = learnt(home, root, 5, "Invoices are numbered per country."), learnt(home, root, 20, NEW)
+    assert (before.branch, during.branch, during.commit_id) == ("main", "longer", tip)
+    home.sleep()
+    home.approve("all")
+    assert set(known(home)) == {before.content, NEW if is_merged else OLD}
+
+
+def test_a_learnt_note_has_its_own_worktrees_branch_or_none(root, home, tmp_path):
+    git(root, "worktree", "add", "-qb", "longer", str(tmp_path / "side"))
+    assert learnt(home, tmp_path / "side", 1, NEW).branch == "longer"
+    assert learnt(home, tmp_path / "side", None, "The gateway listens on port 8443.").branch == "longer"
+    assert learnt(home, tmp_path / "gone", 1, "Invoices are numbered per country.").branch is None
+    assert learnt(home, root, -START // 2, "Deploys need two approvals.").branch is None
