@@ -60,7 +60,7 @@ def verify(
         if doubt.operation_id:
             views.line("drafted", (short(doubt.operation_id), "cyan"), " waits for review")
         else:
-            views.line("true?", f"`correct` or `retire` it, or `verify --keep {short(doubt.core.id)}`")
+            views.line("true?", f"`correct`, `move` or `retire` it, or `verify --keep {short(doubt.core.id)}`")
         say()
     drafted = len(done.draft.operations) if done.draft else 0
     say(

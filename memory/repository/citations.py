@@ -12,7 +12,7 @@ from ..store.rows import load
 WRITTEN_AT = "written_at"
 """A key of an operation's `extra`: the commit that was checked out when its core was adopted."""
 
-CitationKind = Literal["path", "symbol", "script", "target", "constant"]
+CitationKind = Literal["path", "module", "glob", "symbol", "script", "target", "constant"]
 
 
 @dataclass(frozen=True, kw_only=True)

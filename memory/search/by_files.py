@@ -1,7 +1,7 @@
 """The cores that are about the files that a text names: by their glob, or because they name the same file."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
 from ..records import cores
@@ -38,10 +38,10 @@ def _plain_globs(paths: str) -> list[str]:
     return plain
 
 
-def _covers(paths: str, files: Sequence[str]) -> bool:
+def first_covered(paths: str, files: Iterable[str]) -> str | None:
     """A prompt may give a path from anywhere above the project's root, and a glob may be a folder."""
     patterns = [f"*/{glob}{rest}" for glob in _plain_globs(paths) for rest in ("", "/*")]
-    return any(fnmatchcase(f"/{file}", pattern) for file in files for pattern in patterns)
+    return next((file for file in files for pattern in patterns if fnmatchcase(f"/{file}", pattern)), None)
 
 
 def _is_same_file(first: str, second: str) -> bool:
@@ -64,7 +64,7 @@ def about_files_in(ledger: Ledger, text: str, scopes: Sequence[str]) -> set[str]
         return set()
     narrowed = f"SELECT id, paths FROM cores WHERE {cores.CURRENT} AND scope {AMONG} AND paths IS NOT NULL"
     rows = ledger.all(narrowed, scopes)
-    covering = {paths for paths in {row["paths"] for row in rows} if _covers(paths, files)}
+    covering = {paths for paths in {row["paths"] for row in rows} if first_covered(paths, files)}
     found = {row["id"] for row in rows if row["paths"] in covering}
     for file in filter(_EXTENSION.search, files):
         found.update(_naming(ledger, file, scopes))

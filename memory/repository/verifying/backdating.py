@@ -10,7 +10,7 @@ from ...store.ledger import Ledger
 from .. import citations
 from ..citations import Citation
 from ..git import GitError
-from . import values
+from . import modules, values
 from .citing import Lookup
 from .history import History
 from .mentions import Mention
@@ -36,16 +36,15 @@ def _is_still_stated(core: Core, citation: Citation) -> bool:
     return citation.value is None or bool(values.spans(core.content, citation.literal, citation.value))
 
 
-def _open_mentions(core: Core, mentioned: Sequence[Mention], now: Lookup) -> list[Mention]:
-    """Those that are not found today, or not as the core has them."""
-    found = []
-    for mention in mentioned:
-        citation = now.cite(core, mention)
-        is_unstated = citation and citation.kind == "constant" and not citation.value
-        is_deeper = citation and citation.kind == "path" and "/" in mention.literal and citation.path != mention.name
-        if citation is None or is_unstated or is_deeper:
-            found.append(mention)
-    return found
+def _is_open(mention: Mention, citation: Citation | None) -> bool:
+    """It is not found today, or not as the core has it."""
+    if citation is None:
+        return True
+    if citation.kind == "path":
+        return "/" in mention.literal and citation.path != mention.name
+    if citation.kind == "module":
+        return modules.part_at(mention.name, citation.path) != mention.name
+    return citation.kind == "constant" and not citation.value
 
 
 def backdated(
@@ -57,7 +56,7 @@ def backdated(
     shared: dict[str, str | None] = {}
     postponed = set()
     for core in unchecked:
-        sought = _open_mentions(core, mentioned[core.id], now)
+        sought = [mention for mention in mentioned[core.id] if _is_open(mention, now.cite(core, mention))]
         origin = _origin(ledger, core) if sought else None
         if origin and VERIFIED_AT in origin.extra:
             inherited = citations.of_core(ledger, str(origin.target_id))

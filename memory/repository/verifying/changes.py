@@ -4,10 +4,9 @@ import re
 from dataclasses import dataclass, replace
 
 from ...records import Core
-from ...store.admission import objections
 from ..citations import Citation
-from . import mentions, values
-from .citing import Lookup
+from . import mentions, modules, values
+from .citing import Lookup, folder_of, is_fit_to_repeat
 from .history import History, Move
 from .mentions import Mention
 
@@ -29,18 +28,22 @@ class Change:
     words: str = ""
 
 
-def _is_fit_to_repeat(text: str) -> bool:
-    """An assistant will read it, and it comes from the repository."""
-    return text.isprintable() and not objections(text)
-
-
 def _in(commit: str | None) -> str:
     return f" in commit {commit[:10]}" if commit else ""
 
 
+def _question(literal: str, what: str, commit: str | None) -> Change:
+    doubt = f"`{literal}` {what}{_in(commit)}."
+    return Change(doubt=doubt, evidence=doubt, commit=commit)
+
+
+def _is_plain(path: str) -> bool:
+    return bool(_PLAIN_PATH.fullmatch(path)) and is_fit_to_repeat(path)
+
+
 def _gone(citation: Citation, commit: str | None) -> Change:
     doubt = f"`{citation.literal}` was removed from the repository{_in(commit)}."
-    is_telling = citation.path != citation.literal.rstrip("/") and _is_fit_to_repeat(citation.place)
+    is_telling = citation.path != citation.literal.rstrip("/") and is_fit_to_repeat(citation.place)
     evidence = f"{doubt} It was at {citation.place}." if is_telling else doubt
     # A symbol has more often been renamed, or was only an example, than has taken its rule with it.
     is_named = citation.kind in ("symbol", "constant")
@@ -52,19 +55,13 @@ class Checker:
     now: Lookup
     history: History
 
-    def _spelt(self, mention: Mention, old: str, new: str) -> str:
-        """As short as the core had it, if it has stayed in the same place."""
-        left_out = old.removesuffix(mention.name)
-        name = new.removeprefix(left_out)
-        return mention.literal.replace(mention.name, name, 1)
-
     def _lost(self, citation: Citation, move: Move | None) -> Change:
-        """It is surely gone if history shows it deleted, and nothing of its name is left."""
-        commit = move.commit if move else None
-        if move and not move.is_scattered and not self.now.tree.ending_in(citation.path.rpartition("/")[2]):
-            return _gone(citation, commit)
-        doubt = f"`{citation.literal}` was moved or removed{_in(commit)}."
-        return Change(doubt=doubt, evidence=doubt, commit=commit)
+        """It is surely gone if history shows it deleted, with nothing in its place and nothing of its name left."""
+        if move is None or move.is_scattered or self.now.tree.has_namesake(citation.path):
+            return _question(citation.literal, "was moved or removed", move.commit if move else None)
+        if self.history.added_beside(citation.path, move.commit, citation.commit_id):
+            return _question(citation.literal, "was replaced or removed", move.commit)
+        return _gone(citation, move.commit)
 
     def _path(self, core: Core, mention: Mention, citation: Citation) -> Change | None:
         tree = self.now.tree
@@ -78,13 +75,48 @@ class Checker:
             # A build's output may have left git and still be there for whoever builds.
             is_ignored = tree.repository.ignores(tree.repository.root / citation.path)
             return None if is_ignored else self._lost(citation, move)
-        if not (_PLAIN_PATH.fullmatch(move.path) and _is_fit_to_repeat(move.path)):
-            doubt = f"`{citation.literal}` was renamed{_in(move.commit)}."
-            return Change(doubt=doubt, evidence=doubt, commit=move.commit)
-        doubt = f"`{citation.literal}` was renamed to `{move.path}`{_in(move.commit)}."
-        spans = tuple(mentions.path_spans(core.content, mention.literal))
-        words = self._spelt(mention, citation.path, move.path)
-        return Change(doubt=doubt, evidence=doubt, commit=move.commit, spans=spans, words=words)
+        if not _is_plain(move.path):
+            return _question(citation.literal, "was renamed", move.commit)
+        change = _question(citation.literal, f"was renamed to `{move.path}`", move.commit)
+        left_out = citation.path.removesuffix(mention.name)
+        # In a list or a drawing of the tree, the lines above a name say where it is.
+        if "\n" in core.content and not move.path.startswith(left_out):
+            return change
+        words = mention.literal.replace(mention.name, move.path.removeprefix(left_out), 1)
+        return replace(change, spans=tuple(mentions.path_spans(core.content, mention.literal)), words=words)
+
+    def _module(self, core: Core, citation: Citation) -> Change | None:
+        dotted = modules.part_at(citation.literal, citation.path)
+        if modules.paths(self.now.tree, dotted):
+            return None
+        move = self.history.move_of(citation.path, citation.commit_id)
+        name = modules.renamed(dotted, citation.path, move.path) if move and move.path else None
+        if not (move and name and _is_plain(name)):
+            return _question(dotted, "was moved or removed", move.commit if move else None)
+        spans = tuple((start, start + len(dotted)) for start, _ in mentions.path_spans(core.content, citation.literal))
+        return replace(_question(dotted, f"was renamed to `{name}`", move.commit), spans=spans, words=name)
+
+    def _glob(self, core: Core, citation: Citation) -> Change | None:
+        tree, folder = self.now.tree, folder_of(citation.literal)
+        if tree.match_of(citation.literal) or tree.repository.ignores(tree.repository.root / citation.path):
+            return None
+        move = self.history.move_of(folder, citation.commit_id) if folder and not tree.has(folder) else None
+        # A folder in the core's words has a citation of its own.
+        if move and citation.literal != core.paths and mentions.path_spans(core.content, f"{folder}/"):
+            return None
+        if move and move.path and _is_plain(move.path):
+            return _question(citation.literal, f"matches no file since `{folder}` became `{move.path}`", move.commit)
+        return _question(citation.literal, "matches no file any more", None)
+
+    def _task(self, mention: Mention, citation: Citation) -> Change | None:
+        tree, word = self.now.tree, mention.name.rpartition(" ")[2]
+        if mention.name in tree.tasks or citation.path in tree.unread:
+            return None
+        commit = self.history.last_change(word, citation.path, citation.commit_id)
+        is_another_tools = any(name.rpartition(" ")[2] == word for name in tree.tasks)
+        if commit is None or is_another_tools or self.history.added_a_task(commit):
+            return _question(citation.literal, "was replaced or removed", commit)
+        return _gone(citation, commit)
 
     def _is_shared(self, core: Core, name: str, span: tuple[int, int]) -> bool:
         """Whether the core states this value for another constant too."""
@@ -106,9 +138,8 @@ class Checker:
         now = found[0]
         commit = self.history.last_change(name, citation.path, citation.commit_id)
         place = f"{now.path}:{now.line}"
-        if not _is_fit_to_repeat(f"{place}: {now.text}".expandtabs()):
-            doubt = f"`{name}` was changed{_in(commit)}."
-            return Change(doubt=doubt, evidence=doubt, commit=commit)
+        if not is_fit_to_repeat(f"{place}: {now.text}".expandtabs()):
+            return _question(name, "was changed", commit)
         is_plain = len(found) == 1 and now.value is not None and _PLAIN_VALUE.fullmatch(now.value) is not None
         doubt = f"`{name}` was changed{f' to {now.value}' if is_plain else ''}{_in(commit)}."
         evidence = f"{doubt} {place} reads: {now.text[:_LONGEST_QUOTE]}"
@@ -122,9 +153,14 @@ class Checker:
         """None if it still holds. A symbol does as long as any code uses it."""
         if mention.kind == "path":
             return self._path(core, mention, citation)
-        if mention.kind == "symbol" and self.now.uses[mention.name].files:
+        if mention.kind == "module":
+            return self._module(core, citation)
+        if mention.kind == "glob":
+            return self._glob(core, citation)
+        if mention.kind != "symbol":
+            return self._task(mention, citation)
+        if self.now.uses[mention.name].files:
             return self._value(core, citation, citation.value) if citation.value else None
-        if mention.name in self.now.tree.tasks or citation.path in self.now.tree.unread:
+        if citation.path in self.now.tree.unread:
             return None
-        word = mention.name.rpartition(" ")[2]
-        return _gone(citation, self.history.last_change(word, citation.path, citation.commit_id))
+        return _gone(citation, self.history.last_change(mention.name, citation.path, citation.commit_id))

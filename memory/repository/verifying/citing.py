@@ -5,10 +5,21 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from ...records import Core
+from ...store.admission import objections
 from ..citations import Citation
-from . import values
+from . import modules, values
 from .mentions import Mention
 from .tree import Tree, Uses
+
+
+def is_fit_to_repeat(text: str) -> bool:
+    """An assistant will read it, and it comes from the repository."""
+    return text.isprintable() and not objections(text)
+
+
+def folder_of(glob: str) -> str:
+    """The part of it that is spelt out."""
+    return re.split(r"[*?\[{,]", glob)[0].rpartition("/")[0].removeprefix("./")
 
 
 @dataclass(frozen=True)
@@ -23,8 +34,7 @@ class Lookup:
 
     def paths(self, core: Core, mention: Mention) -> list[str]:
         """Whatever it may mean: from the folder of the core's glob, from the root, or else anywhere."""
-        folder = re.split(r"[*?\[{,]", core.paths or "")[0].rpartition("/")[0]
-        for path in (f"{folder}/{mention.name}", mention.name):
+        for path in (f"{folder_of(core.paths or '')}/{mention.name}", mention.name):
             if self.tree.has(path):
                 return [path]
         # In "client/server" the slash is a word.
@@ -32,6 +42,14 @@ class Lookup:
             "." in mention.name or mention.literal.endswith("/") or f"`{mention.literal}`" in core.content
         )
         return self.tree.ending_in(mention.name) if is_surely_a_path else []
+
+    def _places(self, core: Core, mention: Mention) -> list[str]:
+        if mention.kind == "module":
+            return next(filter(None, (modules.paths(self.tree, part) for part in modules.beginnings(mention.name))), [])
+        if mention.kind == "glob":
+            match = self.tree.match_of(mention.name)
+            return [match] if match and is_fit_to_repeat(match) else []
+        return self.paths(core, mention)
 
     def _symbol(self, core: Core, mention: Mention) -> Citation | None:
         found = self.uses[mention.name].definitions
@@ -52,11 +70,11 @@ class Lookup:
         commit = self.tree.commit
         if mention.kind == "symbol":
             return self._symbol(core, mention)
-        if mention.kind == "path":
-            paths = self.paths(core, mention)
+        if mention.kind in ("path", "module", "glob"):
+            paths = self._places(core, mention)
             if len(paths) != 1:
                 return None
-            return Citation(literal=mention.literal, kind="path", path=paths[0], commit_id=commit)
+            return Citation(literal=mention.literal, kind=mention.kind, path=paths[0], commit_id=commit)
         task = self.tree.tasks.get(mention.name)
         if task is None:
             return None

@@ -30,18 +30,20 @@ class Move:
 class _Step:
     commit: str
     moves: dict[str, str | None]
+    added: list[str]
 
 
-def _steps(printed: bytes) -> list[_Step]:
-    """From `--name-status -z`. A file that was too much rewritten for git to follow is known by its name."""
+def _steps(printed: bytes, now: Tree) -> list[_Step]:
+    """From `--name-status -z`. A file that was too much rewritten for git to follow is known by a name of its own."""
     fields = iter(printed.decode(errors="surrogateescape").split("\0"))
     steps: list[_Step] = []
     added: dict[tuple[int, str], list[str]] = defaultdict(list)
     for field in filter(None, map(str.strip, fields)):
         if field.startswith("@"):
-            steps.append(_Step(field[1:], {}))
+            steps.append(_Step(field[1:], {}, []))
         elif field == "A":
             path = next(fields)
+            steps[-1].added.append(path)
             added[len(steps), path.rpartition("/")[2]].append(path)
         else:
             path = next(fields)
@@ -51,7 +53,7 @@ def _steps(printed: bytes) -> list[_Step]:
         names = Counter(path.rpartition("/")[2] for path in deleted)
         for path in deleted:
             name = path.rpartition("/")[2]
-            if names[name] == 1 and len(added[number, name]) == 1:
+            if names[name] == 1 and len(added[number, name]) == 1 and len(now.ending_in(name)) <= 1:
                 step.moves[path] = added[number, name][0]
     return steps
 
@@ -61,6 +63,7 @@ class History:
         self._repository = repository
         self._tree = tree
         self._since: dict[str, list[_Step]] = {}
+        self._added_tasks: dict[str, bool] = {}
 
     @cached_property
     def _timeline(self) -> tuple[list[int], list[str]]:
@@ -102,7 +105,8 @@ class History:
         if commit not in self._since:
             options = ("--reverse", "-l5000", "--name-status", "-z", "--diff-filter=ADR", "--format=@%H")
             # An exact rename can be seen without the files' contents.
-            self._since[commit] = _steps(self._log(commit, "-M", *options) or self._log(commit, "-M100%", *options))
+            printed = self._log(commit, "-M", *options) or self._log(commit, "-M100%", *options)
+            self._since[commit] = _steps(printed, self._tree)
         return self._since[commit]
 
     def _file(self, path: str, steps: list[_Step]) -> Move | None:
@@ -140,6 +144,21 @@ class History:
         """None if the history at hand does not show it leave."""
         steps = self._steps_since(since)
         return self._file(path, steps) or self._folder(path, steps)
+
+    def added_beside(self, path: str, commit: str, since: str) -> bool:
+        """Whether this commit put a file into the path's folder, or below it."""
+        folder = path[: path.rfind("/") + 1]
+        step = next(step for step in self._steps_since(since) if step.commit == commit)
+        return any(new and new.startswith(folder) for new in (*step.added, *step.moves.values()))
+
+    def added_a_task(self, commit: str) -> bool:
+        """Or may have, as far as a shallow clone shows."""
+        if commit not in self._added_tasks:
+            self._added_tasks[commit] = True
+            with suppress(GitError):
+                before, after = (Tree(self._repository, each).tasks for each in (f"{commit}^", commit))
+                self._added_tasks[commit] = bool(after.keys() - before.keys())
+        return self._added_tasks[commit]
 
     def last_change(self, pattern: str, path: str, since: str) -> str | None:
         """The latest commit to add or remove a line of this file that matches."""

@@ -8,6 +8,8 @@ MOST_MENTIONS = 500
 _URL = re.compile(r"://\S*")
 _PATH = re.compile(r"(?<![A-Za-z0-9_./~$@+\\-])@?((?:\./)?[A-Za-z0-9_.][A-Za-z0-9_./@+-]*+)")
 _SPAN = re.compile(r"`([^`\n]+)`")
+_DOTTED = re.compile(r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*){1,20}", re.ASCII)
+_GLOB = re.compile(r"(?=.*\*)(?=.*[./])[\w.*/{},@-]{3,200}")
 _WORD = re.compile(r"(?<![\w/-])[A-Za-z_]\w{2,}+(?![/-])", re.ASCII)
 _CODE_SHAPED = re.compile(r"[A-Za-z0-9]_|_[A-Za-z0-9]|[a-z][A-Z]|[A-Z]{2}[a-z]{2}")
 _TASK = re.compile(r"(?<![\w-])((?:npm|pnpm|yarn|bun)(?: run)?|make|just) ([A-Za-z][\w:-]*\w)")
@@ -17,7 +19,7 @@ _NEED_RUN = ("npm", "bun")
 
 @dataclass(frozen=True)
 class Mention:
-    kind: Literal["path", "symbol", "script", "target"]
+    kind: Literal["path", "module", "glob", "symbol", "script", "target"]
     literal: str
     """As the core spells it."""
     name: str
@@ -46,13 +48,16 @@ def path_spans(text: str, literal: str) -> list[tuple[int, int]]:
     return sorted({(start, start + len(literal)) for start, _ in found})
 
 
-def mentions(text: str) -> list[Mention]:
+def mentions(text: str, paths: str | None = None) -> list[Mention]:
+    """`paths` is the glob of the core itself."""
     text = _URL.sub(" ", text)
     spans = set(_SPAN.findall(text))
     found = [_task(match) for match in _TASK.finditer(text)]
     for match in _PATH.finditer(text):
         literal = match[1].rstrip(".")
         found.append(_path(literal, is_code=literal in spans))
+        found.append(Mention("module", literal, literal) if _DOTTED.fullmatch(literal) else None)
+    found += [Mention("glob", glob, glob) for glob in (paths, *filter(_GLOB.fullmatch, sorted(spans))) if glob]
     # Only a code span shows where a name with spaces or in another script ends.
     odd = [span for span in sorted(spans) if not span.isascii() or (" " in span and "/" in span)]
     found += [_path(span, is_code=True) for span in odd if not span.startswith(("/", "~"))]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from ....base.errors import InvalidInput, Unsafe
+from ....base.text.sentences import sentences
 from ...records import CARRIED, Core, Proposal, drafts
 from ...store.ledger import Ledger
 from .changes import Change
@@ -12,6 +13,7 @@ SOURCE = "verify"
 VERIFIED_AT = "verified_at"
 """A key of an operation's `extra`: the commit that it was drafted against."""
 _ONE_FACT = 240
+_LONGEST_LABEL = 3
 
 
 def _revised(content: str, changes: Sequence[Change]) -> str:
@@ -28,11 +30,14 @@ def _revised(content: str, changes: Sequence[Change]) -> str:
 
 
 def _is_void(core: Core, changes: Sequence[Change], cited: int) -> bool:
-    """A long core may be true for the most part, as may one that names anything else or introduces others."""
-    gone = [change.gone for change in changes if change.gone]
-    is_one_fact = len(core.content) <= _ONE_FACT and "\n" not in core.content and not core.content.endswith(":")
-    code = core.content.split("`")[1::2]
-    return len(gone) == cited and is_one_fact and all(any(literal in span for literal in gone) for span in code)
+    """Only if what is gone is its subject. Late in the sentence, in brackets or among others, it may be an example."""
+    text, gone = core.content, changes[0].gone
+    if gone is None or cited != 1 or len(changes) != 1:
+        return False
+    is_one_fact = len(text) <= _ONE_FACT and len(sentences(text)) == 1 and not text.endswith(":")
+    label = text.partition(gone)[0]
+    leads = sum(any(map(str.isalpha, word)) for word in label.split()) <= _LONGEST_LABEL and "(" not in label
+    return is_one_fact and leads and all(gone in span for span in text.split("`")[1::2])
 
 
 def proposal(ledger: Ledger, core: Core, changes: Sequence[Change], cited: int, commit: str) -> Proposal | None:

@@ -52,15 +52,20 @@ class _Result:
     changes: list[Change]
 
 
+def _key(each: Mention | Citation) -> tuple[str, str]:
+    """A symbol may be cited as a constant."""
+    return each.literal, "symbol" if each.kind == "constant" else each.kind
+
+
 def _check(checker: Checker, core: Core, mentioned: Sequence[Mention], earlier: Sequence[Citation]) -> _Result:
     # The first that is given of each is the one that counts.
-    before = {(each.literal, each.kind == "path"): each for each in reversed(earlier)}
+    before = {_key(each): each for each in reversed(earlier)}
     found: dict[str, Citation] = {}
     changes = []
     for mention in mentioned:
         if mention.literal in found:
             continue
-        old = before.get((mention.literal, mention.kind == "path"))
+        old = before.get(_key(mention))
         change = checker.change(core, mention, old) if old else None
         if old and change:
             changes.append(change)
@@ -76,7 +81,7 @@ def _check(checker: Checker, core: Core, mentioned: Sequence[Mention], earlier: 
 
 
 def _examine(ledger: Ledger, repository: Repository, commit: str, due: list[Core], new: list[Core]) -> list[_Result]:
-    mentioned = {core.id: mentions(core.content) for core in due}
+    mentioned = {core.id: mentions(core.content, core.paths) for core in due}
     if not any(mentioned.values()):
         return [_Result(core, [], []) for core in due]
     tree = Tree(repository, commit)
@@ -106,7 +111,7 @@ def _record(ledger: Ledger, scope: str, commit: str, results: list[_Result], sle
         if core.id not in current or current[core.id].version != core.version:
             continue
         citations.save(ledger, core, result.citations, commit)
-        cited = len(result.citations)
+        cited = sum(each.literal != core.paths for each in result.citations)
         wanted = proposing.proposal(ledger, core, result.changes, cited, commit) if result.changes else None
         old = waiting.get(core.id)
         if old and wanted and (old.kind, old.content) == (wanted.kind, wanted.content):

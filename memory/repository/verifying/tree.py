@@ -1,12 +1,14 @@
 """One commit's files. They are read from git's objects, so no link leads out of the repository."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from ...search.by_files import first_covered
 from ..git import Repository
 from . import definitions
 from .definitions import Definition
@@ -60,12 +62,18 @@ def _note_uses(uses: Uses, word: bytes, path: str, content: bytes) -> None:
     uses.files += is_used or position >= 0
 
 
+def _stem(path: str) -> str:
+    """The same for `data-loader.ts`, `DataLoader.kt` and the folder `data_loader`."""
+    return re.sub("[-_]", "", path.rpartition("/")[2].lstrip(".").partition(".")[0]).lower()
+
+
 class Tree:
     def __init__(self, repository: Repository, commit: str) -> None:
         self.repository = repository
         self.commit = commit
         self.unread: set[str] = set()
         """Files that are too large, or that a partial clone lacks."""
+        self._matches: dict[str, str | None] = {}
         self.blobs: dict[str, str] = {}
         """By path. A link or a submodule has a path but nothing to read."""
         for row in repository.run("ls-tree", "-rz", commit).decode(errors="surrogateescape").split("\0")[:-1]:
@@ -90,6 +98,28 @@ class Tree:
         for path in (*self.blobs, *self.folders):
             found[path.rpartition("/")[2]].append(path)
         return found
+
+    @cached_property
+    def _stems(self) -> set[str]:
+        return set(map(_stem, self._by_last_name))
+
+    @cached_property
+    def _in_order(self) -> list[str]:
+        return sorted(self.blobs)
+
+    def has_namesake(self, path: str) -> bool:
+        return _stem(path) in self._stems
+
+    def files_under(self, folder: str) -> list[str]:
+        paths = self._in_order
+        # "0" is the character after "/".
+        return paths[bisect_left(paths, folder + "/") : bisect_left(paths, folder + "0")]
+
+    def match_of(self, glob: str) -> str | None:
+        """One file that it covers."""
+        if glob not in self._matches:
+            self._matches[glob] = first_covered(glob, self.blobs)
+        return self._matches[glob]
 
     def has(self, path: str) -> bool:
         return path in self.blobs or path in self.folders

@@ -16,9 +16,9 @@ CREATE TABLE citations (
 ) WITHOUT ROWID;
 CREATE INDEX doubtful_citations ON citations (core_id) WHERE doubt IS NOT NULL;
 
-CREATE TRIGGER citation_leaves_with_its_words AFTER UPDATE OF content, scope ON cores BEGIN
-    DELETE FROM verified WHERE core_id = new.id AND new.scope != old.scope;
-    DELETE FROM citations WHERE core_id = new.id
+CREATE TRIGGER citation_leaves_with_its_words AFTER UPDATE OF content, scope, paths ON cores BEGIN
+    DELETE FROM verified WHERE core_id = new.id AND (new.scope != old.scope OR new.paths IS NOT old.paths);
+    DELETE FROM citations WHERE core_id = new.id AND (literal IS NOT new.paths OR new.scope != old.scope)
         AND (new.scope != old.scope OR NOT instr(new.content, literal) OR NOT instr(new.content, coalesce(value, '')));
 END;
 

@@ -235,3 +235,90 @@ def test_a_path_that_a_link_still_leads_to_holds(home, root):
     (root / "src/billing").symlink_to("../money")
     commit(root)
     assert home.verify().doubts == ()
+
+
+def asked(home):
+    doubts = home.verify().doubts
+    assert pending(home) == []
+    return [doubt.reason for doubt in doubts]
+
+
+def test_an_example_or_an_aside_that_is_gone_retires_nothing(home, root):
+    rules = [
+        "Keep modules short and flat, like `src/limits.py`.",
+        "Throttling (`src/limits.py`) is done per customer.",
+        "Never hard-code a number. Use src/limits.py.",
+        "Short names: `src/limits.py`, `src/billing/tax.py`",
+    ]
+    for content in rules:
+        home.remember(content)
+    commit(root, {"src/limits.py": None, "src/billing/tax.py": None})
+    assert len(asked(home)) == len(rules)
+
+
+@pytest.mark.parametrize(
+    ("content", "changed"),
+    [
+        ("Limits are in src/limits.py.", {"src/limits.py": None, "src/quotas/retry.py": "x = 1\n"}),
+        ("Limits are in src/limits.py.", {"src/limits.py": None, "rust/Limits.rs": "fn main() {}\n"}),
+        ("Release with `make dist`.", {"Makefile": "lint:\nwheel:\n"}),
+        ("Compile with `npm run build`.", {"package.json": None, "justfile": "build:\n"}),
+    ],
+    ids=["split", "rewritten", "renamed target", "another runner"],
+)
+def test_what_may_have_a_successor_is_not_retired(home, root, content, changed):
+    home.remember(content)
+    commit(root, changed)
+    assert len(asked(home)) == 1
+
+
+def test_a_common_name_elsewhere_is_no_rename_and_a_drawing_is_not_bent(home, root):
+    commit(root, {"web/cart/index.ts": "cart()\n", "web/index.ts": "start()\n"})
+    home.remember("The cart is in web/cart/index.ts.")
+    home.remember("src/\n  billing/\n    invoice.py")
+    commit(root, {"web/cart/index.ts": None, "web/help/index.ts": "help()\n"})
+    move(root, "src/billing/invoice.py", "lib/bill.py")
+    assert len(asked(home)) == 2
+
+
+@pytest.mark.parametrize("checked_before", [True, False])
+def test_a_dotted_module_name_is_followed(home, root, checked_before):
+    commit(root, {"src/billing/eu/oss.py": "ZONES = 27\n", "src/billing/eu/rates.py": "", "config/json/a.txt": ""})
+    contents = [
+        "Import `billing.invoice.total_due`, and never billing.invoices.",
+        "Run `python -m billing.eu.oss` monthly.",
+        "Rates are in `billing.tax`.",
+        "Packages hold: `billing.eu`, config.json and os.path.",
+    ]
+    last = [home.remember(content) for content in contents][-1]
+    if checked_before:
+        home.verify()
+    move(root, "src/billing/invoice.py", "src/billing/bill.py")
+    move(root, "src/billing/eu/oss.py", "src/billing/oss.py")
+    move(root, "src/billing/tax.py", "tools/vat.py")
+    assert [doubt.core.content for doubt in home.verify().doubts] == contents[:3]
+    assert pending(home) == [
+        ("supersede", "Import `billing.bill.total_due`, and never billing.invoices."),
+        ("supersede", "Run `python -m billing.oss` monthly."),
+    ]
+    assert [(each.kind, each.path) for each in home.why(last.id).citations] == [("module", "src/billing/eu")]
+    home.approve("all")
+    assert len(asked(home)) == 1
+
+
+def test_a_glob_that_no_longer_matches_is_asked_about(home, root):
+    own = home.remember("Amounts are whole cents.", paths="src/billing/**")
+    home.remember("Format `*.json` by hand.")
+    home.remember("Never commit `*.pem`, and type all of `**/*.py`.")
+    home.remember("Review `src/billing/*.py` twice.")
+    commit(root, {"package.json": None})
+    moved = move(root, "src/billing", "lib/money")
+    assert [doubt.reason for doubt in home.verify().doubts][:2] == [
+        f"`src/billing/**` matches no file since `src/billing` became `lib/money` in commit {moved[:10]}.",
+        "`*.json` matches no file any more.",
+    ]
+    assert pending(home) == [("supersede", "Review `lib/money/*.py` twice.")]
+    home.approve("all")
+    home.move(own.id, scope="project", paths="lib/money/**")
+    assert asked(home) == ["`*.json` matches no file any more."]
+    assert [each.literal for each in home.why(own.id).citations] == ["lib/money/**"]
