@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
+from pathlib import PurePosixPath
 
 from ....base.errors import InvalidInput
 from ..git import GitError, Repository
@@ -146,8 +147,9 @@ class History:
         return self._file(path, steps) or self._folder(path, steps)
 
     def added_beside(self, path: str, commit: str, since: str) -> bool:
-        """Whether this commit put a file into the path's folder, or below it."""
-        folder = path[: path.rfind("/") + 1]
+        """Whether this commit put a file anywhere under the nearest of the path's folders that is left."""
+        left = (f"{parent}/" for parent in PurePosixPath(path).parents if str(parent) in self._tree.folders)
+        folder = next(left, "")
         step = next(step for step in self._steps_since(since) if step.commit == commit)
         return any(new and new.startswith(folder) for new in (*step.added, *step.moves.values()))
 

@@ -261,10 +261,11 @@ def test_an_example_or_an_aside_that_is_gone_retires_nothing(home, root):
     [
         ("Limits are in src/limits.py.", {"src/limits.py": None, "src/quotas/retry.py": "x = 1\n"}),
         ("Limits are in src/limits.py.", {"src/limits.py": None, "rust/Limits.rs": "fn main() {}\n"}),
+        ("Rates: `tax.py`", {"src/billing/invoice.py": None, "src/billing/tax.py": None, "src/v2/vat.py": "x\n"}),
         ("Release with `make dist`.", {"Makefile": "lint:\nwheel:\n"}),
         ("Compile with `npm run build`.", {"package.json": None, "justfile": "build:\n"}),
     ],
-    ids=["split", "rewritten", "renamed target", "another runner"],
+    ids=["split", "rewritten", "rebuilt", "renamed target", "another runner"],
 )
 def test_what_may_have_a_successor_is_not_retired(home, root, content, changed):
     home.remember(content)
