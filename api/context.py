@@ -16,7 +16,7 @@ def context(
     if for_text is None:
         if transcript is not None:
             raise InvalidInput("A transcript is only read for a prompt; give the prompt too.")
-        return blocks.context(workspace.ledger, workspace.settings, scopes, changes)
+        return blocks.context(workspace.ledger, workspace.settings, scopes, changes, workspace.project)
     from ..memory.search.for_prompt import bearing_on
 
     prompt = for_text.encode(errors="replace").decode().replace("\0", " ")

@@ -181,6 +181,18 @@ def out_of_reach(workspace: "Workspace", traces: "Traces") -> list[str]:
     return sentences
 
 
+def invitation(workspace: "Workspace") -> list[str]:
+    """For whoever has cloned a repository in which others share."""
+    with suppress(InvalidInput, OSError):
+        near = Path(workspace.project or ".")
+        root = scopes.root_above(near) if near.is_dir() else None
+        if root and (root / PLACE).is_dir():
+            project = scopes.find_project(workspace.ledger, root, create=False)
+            if project is None or project.scope not in records.places(workspace.ledger):
+                return [f"This repository shares memory in {PLACE}; `nightcap share` brings it in for review."]
+    return []
+
+
 def notices(workspace: "Workspace") -> list[str]:
     asked = [ids.short(record_id) for record_id in records.asked_to_forget(workspace.ledger)]
     if not asked:

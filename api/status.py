@@ -80,6 +80,7 @@ def _notices(workspace: Workspace) -> list[str]:
         *workspace.files.notices(),
         *repository.notices(workspace),
         *sharing.notices(workspace),
+        *sharing.invitation(workspace),
         *learning.notices(workspace),
         *skills.notices(workspace),
         *_schedule_notices(workspace),

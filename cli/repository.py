@@ -1,5 +1,6 @@
 """Commands for memory that knows its repository."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -23,8 +24,12 @@ def adopt(
     json: Json = False,
 ) -> None:
     """Make each rule of an instruction file a core, and keep the file true from then on."""
+    consent = overriding.current_consent()
     with opened(project) as home:
         done = home.adopt(file, scope=scope, catch_up=catch_up)
+        if done.refused and consent and consent.ask():
+            again = home.adopt(file, scope=scope, catch_up=catch_up)
+            done = replace(again, new=done.new + again.new)
         label = scopes.label(home.workspace.ledger, done.scope)
     if json:
         as_json(done)
@@ -35,10 +40,8 @@ def adopt(
     for sentence in (*done.notices, *done.refused):
         tell(sentence)
     if done.refused:
-        tell("What is not adopted stays in its file. For a false alarm, adopt it again with --override.")
-    consent = overriding.current_consent()
-    if done.refused and consent and consent.ask():
-        adopt(file, catch_up, scope, project, json)
+        advice = "" if consent else " For a false alarm, adopt it again with --override."
+        tell(f"What is not adopted stays in its file.{advice}")
 
 
 @app.command()

@@ -1,5 +1,6 @@
 """What an assistant is told unasked: a block as it starts, and a few memories with each prompt."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -18,6 +19,8 @@ from .budgets import BudgetedFile
 from .transcript import Transcript
 
 _MOST_FOR_A_PROMPT = 3
+_LACKING = "Not in this checkout's instruction files"
+_DOUBTFUL = "Doubtful in the instruction files"
 # The archivist learns nothing from between these marks, and `markdown.item` lets no memory close them.
 _OPENING = "<!-- nightcap:begin recall -->\nFrom Nightcap's memory, in case it bears on this request:\n"
 _CLOSING = "<!-- nightcap:end recall -->\n"
@@ -52,14 +55,27 @@ def _section(ledger: Ledger, file: BudgetedFile) -> str:
     return f"## {' '.join(file.name.split())}\n{''.join(_items(ledger, file.holds).values())}"
 
 
-def context(ledger: Ledger, settings: Settings, scopes: Sequence[str], changes: Sequence[Operation] = ()) -> Context:
+def context(
+    ledger: Ledger,
+    settings: Settings,
+    scopes: Sequence[str],
+    changes: Sequence[Operation] = (),
+    project: str | os.PathLike[str] | None = None,
+) -> Context:
     """It holds no date and no count, so prompt caches hold."""
+    from . import errata
+
     # What changes least comes first, since a cache holds up to the first difference.
     ordered = sorted(scopes, key=lambda scope: (scope != USER, scope != GLOBAL))
     with ledger.snapshot():
         files = [budgets.fill(ledger, settings, scope) for scope in ordered]
         told = [replace(file, holds=on_branch.unchanged(file.holds, changes)) for file in files]
         sections = [_section(ledger, file) for file in told if file.holds]
+        behind = [core for scope in ordered for core in errata.lacking(ledger, scope, project)]
+        lacking = _items(ledger, on_branch.unchanged(behind, changes))
+        sections += markdown.section(_LACKING, lacking.values(), settings.project_budget)
+        doubts = map(markdown.item, errata.doubts(ledger, ordered))
+        sections += markdown.section(_DOUBTFUL, doubts, settings.project_budget)
         sections += on_branch.section(changes, settings.project_budget)
         waiting = intents.select(ledger, f"status = 'open' AND flagged IS NULL AND scope {AMONG}", ordered)
         due = [intent for intent in waiting if intent.due]

@@ -1,7 +1,7 @@
 """Memories as the items of a Markdown list, and any text read back as items without losing a character."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 from ..records import Core
@@ -93,6 +93,16 @@ def with_lead_in(core: Core) -> str:
 
 def item_of(core: Core) -> str:
     return item(with_lead_in(core), core.paths)
+
+
+def section(heading: str, items: Iterable[str], budget: int) -> list[str]:
+    """None or one, with as many of the items as fit."""
+    kept = []
+    for each in items:
+        if len(each) <= budget:
+            kept.append(each)
+            budget -= len(each)
+    return [f"## {heading}\n{''.join(kept)}"] if kept else []
 
 
 def lines(text: str) -> list[str]:

@@ -6,7 +6,7 @@ from ..records import Core, Operation
 from ..store import ids
 from . import markdown
 
-_HEADING = "## On this branch, not merged or reviewed yet\n"
+_HEADING = "On this branch, not merged or reviewed yet"
 
 
 def _words(change: Operation) -> str:
@@ -24,14 +24,9 @@ def unchanged(cores: Sequence[Core], changes: Sequence[Operation]) -> tuple[Core
 
 def section(changes: Sequence[Operation], budget: int) -> list[str]:
     """None or one. What changes a core comes first, since that core is left out; then the newest."""
-    items = []
     newest_first = changes[::-1]
-    for change in sorted(newest_first, key=lambda change: not change.target_ids):
-        item = markdown.item(_words(change), change.paths)
-        if len(item) <= budget:
-            items.append(item)
-            budget -= len(item)
-    return [_HEADING + "".join(items)] if items else []
+    ordered = sorted(newest_first, key=lambda change: not change.target_ids)
+    return markdown.section(_HEADING, (markdown.item(_words(change), change.paths) for change in ordered), budget)
 
 
 def in_place_of(cores: Sequence[Core], changes: Sequence[Operation]) -> dict[str, str]:

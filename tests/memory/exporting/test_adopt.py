@@ -377,3 +377,30 @@ def test_a_purge_reaches_old_words_on_the_branch_that_is_checked_out(checkout, t
     home.forget(first.id, now=True)
     assert pending(home) == [] and "Vermeer" not in text(root / "AGENTS.md")
     assert not files_holding(home.home, "Vermeer")
+
+
+@pytest.mark.parametrize("copying", [("worktree", "add", "-q", "--detach"), ("clone", "-q", ".")], ids=lambda c: c[0])
+def test_another_checkout_is_told_what_its_copy_lacks(checkout, tmp_path, copying):
+    home, root = checkout
+    commit(root, {"AGENTS.md": "- Use tabs.\n- The port is 80.\n"})
+    port = home.adopt("AGENTS.md").cores[1]
+    git(root, *copying, str(tmp_path / "other"))
+    home.correct(port.id, "The port is 81.")
+    with Nightcap(project=tmp_path / "other") as other:
+        assert other.context().text.endswith("instruction files\n- The port is 81.\n") and not home.context().text
+        (tmp_path / "other/AGENTS.md").write_text("* Use tabs.\n* The port\n  is 81.\n")
+        assert not other.context().text
+        (tmp_path / "other/AGENTS.md").unlink()
+        assert "Use tabs." in other.context().text
+
+
+def test_context_names_what_is_doubtful_in_an_adopted_file_without_its_rule(checkout):
+    home, root = checkout
+    commit(root, {"AGENTS.md": "- Release with `make dist`.\n- Never skip `make dist`.\n", "Makefile": "dist:\n"})
+    home.adopt("AGENTS.md")
+    commit(root, {"Makefile": None})
+    home.verify()
+    told = home.context().text
+    assert told.count("`make dist` was removed") == 1 and "Release" not in told
+    home.approve("all")
+    assert not home.context().text

@@ -365,3 +365,13 @@ def test_the_repository_cannot_switch_the_setting_on(pair):
         report = home.share()
     assert (report.accepted, report.pending) == ((), 1)
     assert "accept_shared is ignored" in report.notices[0]
+
+
+def test_status_tells_a_newcomer_of_the_shared_memory(team):
+    first, second = team.join(), team.join()
+    first.home.remember("The shop uses pnpm.")
+    first.send()
+    second.exchange()
+    assert "`nightcap share` brings it in" in str(second.home.status().notices) and not first.home.status().notices
+    second.home.share(stop=True)
+    assert not second.home.status().notices

@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+from checkouts import start
 from scanner_cases import TOKEN
 
 from nightcap.base.errors import Unsafe
@@ -86,3 +87,30 @@ def test_import_asks_row_by_row_and_knows_the_allowed_row_next_time(person, cli,
 def test_scan_can_allow_what_is_already_stored(person, cli, home):
     home.workspace.ledger.update("entries", home.add("Placeholder.").id, content=ALARM)
     assert [person("scan", answers="\n").code, person("scan").code, cli("scan").code] == [1, 0, 0]
+
+
+@pytest.fixture
+def repo(tmp_path, monkeypatch):
+    root = start(tmp_path / "shop")
+    monkeypatch.chdir(root)
+    return root
+
+
+def test_adopt_asks_about_each_refused_rule(repo, person, cli, home):
+    agents = repo / "AGENTS.md"
+    written = f"- Use tabs.\n- {ALARM}\n- Push with {TOKEN}.\n"
+    agents.write_text(written)
+    assert cli("adopt", str(agents)).err.count(", is not adopted") == 2
+    done = person("adopt", str(agents), answers="allow\n\n")
+    assert done.code == 0 and done.err.count("Type allow") == 2 and TOKEN[4:] not in done.err + done.out
+    assert done.out.count("Adopted") == 1 and "line 2" not in done.err and "--override" not in done.err
+    assert {core.content for core in home.cores()} == {"Use tabs.", ALARM}
+    assert (home.scan(), home.show(), agents.read_text()) == ([], [], written)
+    home.correct(home.memories("tabs")[0].id, "Use spaces.")
+    assert agents.read_text() == written.replace("tabs", "spaces")
+
+
+def test_adopt_with_an_override_prints_one_json_value(repo, person):
+    (repo / "AGENTS.md").write_text(f"- Use tabs.\n- {ALARM}\n")
+    done = person("adopt", str(repo / "AGENTS.md"), "--json").json
+    assert (done["new"], done["refused"]) == (2, [])
