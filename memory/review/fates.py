@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from ..records import STATED, Operation, Source
+from ..records import STATED, Core, Operation, Source, cores
+from ..store.ledger import Ledger
 
 
 @dataclass(frozen=True)
@@ -12,6 +13,11 @@ class Fate:
     name: Literal["absorbed", "history"]
     source: Source
     operation: Operation
+
+    def holder(self, ledger: Ledger) -> Core | Operation:
+        """What memory says in the note's place."""
+        targets = cores.by_ids(ledger, self.operation.target_ids) if self.operation.kind == "attach" else []
+        return targets[0] if targets else self.operation
 
 
 def of(operations: Iterable[Operation]) -> list[Fate]:

@@ -9,6 +9,7 @@ from ...api import Nightcap
 from ...base.plain import plain
 from ...base.times import now
 from ...memory.records import Outcome, chains, entries, listings, sleeps
+from ...memory.records.forgotten import shown
 from ...memory.review import batches, fates, queue
 from ...memory.store.ledger import Ledger
 from . import places, topics
@@ -19,6 +20,11 @@ _MOST_ANNOUNCED = 10
 _NEWS_FOR = timedelta(days=7)
 
 
+def _fate(ledger: Ledger, fate: fates.Fate) -> Json:
+    holders = shown(ledger, [fate.holder(ledger)])
+    return {"fate": fate.name, "holder": holders[0].content if holders else None}
+
+
 def _decided(ledger: Ledger, sleep_id: str, entry_ids: list[str]) -> list[Json]:
     """Each entry with what that sleep made of it, whatever has happened to it since."""
     decisions = {d.entry_id: d for d in sleeps.decisions_on(ledger, sleep_id, entry_ids)}
@@ -27,8 +33,9 @@ def _decided(ledger: Ledger, sleep_id: str, entry_ids: list[str]) -> list[Json]:
     for entry in entries.by_ids(ledger, entry_ids):
         decision = decisions[entry.id]
         citing = [operation for operation in chains.citing(ledger, entry.id) if operation.draft_id in drafted_in]
-        names = [fate.name for fate in fates.of(citing) if fate.source.entry_id == entry.id]
-        found.append(plain(entry) | {"fate": names[0] if names else decision.outcome, "reason": decision.reason})
+        its_fates = [fate for fate in fates.of(citing) if fate.source.entry_id == entry.id]
+        said = _fate(ledger, its_fates[0]) if its_fates else {}
+        found.append(plain(entry) | {"fate": decision.outcome, "reason": decision.reason} | said)
     return found
 
 

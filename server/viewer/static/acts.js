@@ -2,9 +2,10 @@
 
 import { dialog } from "./dialogs.js";
 import { el } from "./dom.js";
+import { field } from "./fields.js";
 import { toast } from "./notices.js";
 import { overview, scopeName } from "./overview.js";
-import { field, once, words } from "./parts.js";
+import { once, words } from "./parts.js";
 import { address, go, here, redraw } from "./place.js";
 import { post } from "./server.js";
 import { perform } from "./typeahead.js";

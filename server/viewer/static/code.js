@@ -41,6 +41,8 @@ function codeRanges(text) {
   return ranges.flat();
 }
 
+export const mixesDirections = (text) => RIGHT_TO_LEFT.test(text) && codeRanges(text).length > 0;
+
 /** Nodes for a text that comes in pieces of `[tag or null, text]`. Code may run across the pieces. */
 export function typeset(pieces) {
   const text = pieces.map(([, piece]) => piece).join("");

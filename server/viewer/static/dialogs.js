@@ -2,7 +2,7 @@
 
 import { el, fill } from "./dom.js";
 import { linked } from "./parts.js";
-import { noteTyping, refuseWaiting } from "./typeahead.js";
+import { noteIntent, noteWord, refuseWaiting } from "./typeahead.js";
 
 /**
  * Gives what `act` gave, or null if it was cancelled. If `act` fails, the dialog stays and says why.
@@ -28,6 +28,7 @@ export function dialog(title, body, { verb, act = () => true, focus } = {}) {
     event.preventDefault();
     if (acting) return;
     acting = cancel.disabled = true;
+    noteIntent();
     try {
       const value = await act();
       acting = false;
@@ -43,7 +44,7 @@ export function dialog(title, body, { verb, act = () => true, focus } = {}) {
     const inField = event.target.matches("textarea, input[type=text], select");
     // The key that opened it may still be down.
     if (event.repeat && !inField) event.preventDefault();
-    if (/^\S$/u.test(event.key) && !inField) noteTyping();
+    if (/^\S$/u.test(event.key) && !inField && noteWord()) close(null);
     if (event.key === "Enter" && event.target.matches("textarea") && !event.shiftKey && !event.isComposing) {
       event.preventDefault();
       form.requestSubmit();

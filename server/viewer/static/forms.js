@@ -1,7 +1,8 @@
 // What a reviewer writes: a critique, or an edit.
 
 import { el, fill } from "./dom.js";
-import { field, linked, shortId, words } from "./parts.js";
+import { field } from "./fields.js";
+import { linked, shortId, words } from "./parts.js";
 import { post } from "./server.js";
 import { perform, refuseWaiting } from "./typeahead.js";
 
@@ -159,6 +160,7 @@ export function editForm({ id, operation, sources, targets }, approve, cancel) {
     forcing.hidden = kind.value !== "attach";
     fill(contentField.firstChild, kind.value === "attach" ? "The core's words" : "Words");
     if (!typed) content.value = untouched();
+    content.dispatchEvent(new Event("change"));
     if (!target.node.hidden && !searched) {
       searched = true;
       target.find(operation.content);

@@ -4,11 +4,12 @@ import { dialog } from "./dialogs.js";
 import { el } from "./dom.js";
 import { address, go, here } from "./place.js";
 import { switchTheme } from "./theme.js";
-import { isBusy, isTyping, press } from "./typeahead.js";
+import { isBusy, isTyping, noteEscape, noteIntent, press } from "./typeahead.js";
 
 const SHEET = {
   Review: {
     a: "Approve",
+    "a Enter": "Approve without the short wait",
     e: "Edit, and approve",
     d: "Deny with a critique",
     r: "Reject",
@@ -77,7 +78,9 @@ function isOurs(event) {
 }
 
 export function listen() {
+  addEventListener("pointerdown", noteIntent);
   addEventListener("keydown", (event) => {
+    if (event.key === "Escape") noteEscape();
     const chord = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
     if (chord || event.defaultPrevented || document.querySelector("dialog[open], form.gate")) return;
     if (event.target.closest("dialog, form.verdict")) return;

@@ -7,6 +7,7 @@ import { decisionRow, draftRow, intentRow } from "./rows.js";
 import { get } from "./server.js";
 
 const TILES = { gathered: "read", drafted: "drafted", left: "left", failed: "failed" };
+const COSTS = ["seconds", "calls", "opinions", "tokens_read", "tokens_written"];
 const TROUBLE = {
   running: "is still running, or was killed; the next one resumes it.",
   interrupted: "was interrupted; the next one resumes it.",
@@ -40,7 +41,7 @@ function tiles(counts, chosen = "gathered") {
 }
 
 function otherCounts(counts) {
-  const others = Object.entries(counts).filter(([name, value]) => value && !(name in TILES) && name !== "seconds");
+  const others = Object.entries(counts).filter(([name, value]) => value && !(name in TILES) && !COSTS.includes(name));
   return facts(others.map(([name, value]) => `${name.replaceAll("_", " ")}: ${number(value)}`));
 }
 

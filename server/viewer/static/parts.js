@@ -23,8 +23,6 @@ export function words(text, selector = "p") {
   return el(`${selector}.words`, { dir: "auto" }, typeset(pieces));
 }
 
-export const field = (label, control) => el("div.field", el("label", { for: control.id }, label), control);
-
 /** `tone` picks the colour, and is always one of the viewer's own words. */
 export const badge = (label, tone = label) => el("span.badge", { "data-tone": tone }, label);
 export const kindBadge = (kind) => badge(kind.replace("_", " "), kind);

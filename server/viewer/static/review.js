@@ -7,6 +7,7 @@ import { el, fill } from "./dom.js";
 import { isNarrowed, queueFilters } from "./filters.js";
 import { critiqueForm, editForm, isFinal, unsent } from "./forms.js";
 import { turn } from "./keys.js";
+import { noteKeyed } from "./mistyped.js";
 import { toast } from "./notices.js";
 import { overview, refreshOverview } from "./overview.js";
 import { once, words } from "./parts.js";
@@ -47,7 +48,7 @@ class Review {
       ...(harm && { f: approval("Force", true) }),
       e: { label: "Edit", run: () => this.ask("edit"), takesText: true },
       d: { label: "Deny", run: () => this.ask("critique"), takesText: true },
-      r: { label: "Reject", run: () => this.reject(), asks: true },
+      r: { label: "Reject", run: () => this.reject() },
     };
   }
 
@@ -177,8 +178,15 @@ class Review {
     if (at < this.shownAt && warningsOf(shown).length) {
       throw new KeyRefused("This one has a warning, so keys pressed before it was shown did nothing.");
     }
-    if (at) await settle(at);
-    await this.decide("approve", { ids: [shown.id], restate }, () => ["Approved."]);
+    if (at) {
+      this.stage.classList.add("settling");
+      await settle(at).finally(() => this.stage.classList.remove("settling"));
+    }
+    const approval = at ? noteKeyed(shown.id, at) : {};
+    await this.decide("approve", { ids: [shown.id], restate }, () => {
+      approval.applied = true;
+      return ["Approved."];
+    });
   }
 
   refuseApproval() {
@@ -204,19 +212,20 @@ class Review {
     }
   }
 
-  async approveSeveral(operations, remark) {
-    if (!operations.length) throw new KeyRefused("There is none to approve.");
-    const ids = operations.map((operation) => operation.id);
-    if (await confirmApproval(operations, remark)) await this.decide("approve", { ids }, bulkNews);
+  async approveSeveral(cases, remark) {
+    if (!cases.length) throw new KeyRefused("There is none to approve.");
+    const ids = cases.map(({ operation }) => operation.id);
+    if (await confirmApproval(cases, remark)) await this.decide("approve", { ids }, bulkNews);
   }
 
   async approveSafe() {
-    await this.approveSeveral((await get("safe", this.filters)).items, SAFE);
+    const { items } = await get("safe", this.filters);
+    const cases = items.map((operation) => ({ operation, safe: true }));
+    await this.approveSeveral(cases, SAFE);
   }
 
   approveListed() {
-    const operations = this.queue.items.map((shown) => shown.operation);
-    return this.approveSeveral(operations, whatIsRisked(this.queue.items));
+    return this.approveSeveral(this.queue.items, whatIsRisked(this.queue.items));
   }
 
   async undoLast() {

@@ -56,8 +56,10 @@ export const entryRow = (entry) => [
   row(entry, entry.status !== "filed" && reason(entry), entryFacts(entry)),
   keepButton(entry),
 ];
+const holder = ({ fate, holder: text }) =>
+  text && el("div.reason", fate === "absorbed" ? "Evidence for: " : "Outdated by: ", words(text, "span"));
 export const decisionRow = (entry) => [
-  row(entry, el("p.reason", entry.reason), entryFacts(entry, entry.fate)),
+  row(entry, holder(entry) || el("p.reason", entry.reason), entryFacts(entry, entry.fate)),
   keepButton(entry),
 ];
 export const coreRow = (core) => [row(core, core.doubt && el("p.reason", core.doubt), coreFacts(core))];

@@ -224,6 +224,13 @@ def test_the_report_says_why_a_note_was_left_and_when_a_sleep_failed(home, visit
     expect(notes.locator(".reason")).to_have_text(left.reason)
 
 
+def test_the_report_shows_the_core_that_absorbed_a_note(home, script, visit):
+    core, note = home.remember("Lint runs before the tests."), home.add("Before the tests, lint runs.")
+    script.opinion.relate("same", core.content, note.content)
+    home.sleep()
+    expect(visit("night").locator(".row", has_text="absorbed")).to_contain_text(f"Evidence for: {core.content}")
+
+
 def test_the_topic_picture_keeps_topics_apart_and_leads_to_records(home, visit):
     with home.workspace.ledger.transaction():
         topics = {home.add(f"Note {n} of {t}.", topic=f"topic {t}").id: t for t in range(12) for n in range(t + 1)}

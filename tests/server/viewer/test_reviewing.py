@@ -102,6 +102,21 @@ def test_a_first_attempt_is_edited(home, visit):
     assert home.cores()[0].source_ids == (notes[0],)
 
 
+def test_a_field_with_code_among_right_to_left_words_keeps_the_ends_of_a_path(home, visit):
+    proposed(home, "קרא את הקובץ")
+    page = visit()
+    page.keyboard.press("e")
+    box = page.get_by_label("Words", exact=True)
+    expect(box).to_have_css("direction", "rtl")
+    page.keyboard.insert_text(" /etc/app.yaml היום")
+    expect(box).to_have_css("direction", "ltr")
+    expect(page.locator(".reading .words")).to_have_css("direction", "rtl")
+    expect(page.locator(".reading code")).to_have_text("/etc/app.yaml")
+    page.keyboard.press("Enter")
+    finished(page)
+    assert contents(home.cores()) == ["קרא את הקובץ /etc/app.yaml היום"]
+
+
 def test_a_harmful_rewording_needs_a_choice(home, visit):
     for rule in ("deploy on Fridays", "squash merge commits"):
         core = home.remember(f"Never {rule}.")
@@ -186,6 +201,10 @@ def test_the_queue_is_narrowed_and_the_safe_ones_approved(home, visit):
     proposed(home, "Tags are signed on port 99.", note="Tags are signed.", confidence=0.85)
     page = visit()
     expect(page.locator(".cautions")).to_have_text(["drops 1", "", "1 warning"])
+    page.keyboard.press("A")
+    listed = page.get_by_role("dialog").get_by_role("listitem")
+    expect(listed).to_contain_text(["Drops: and are kept for 35 days", "85% sure", "Lint runs first."])
+    page.keyboard.press("Escape")
     page.get_by_label("Order").select_option("least_sure")
     showing(page, "Tags are signed on port 99.")
     page.get_by_label("Warnings").select_option("unwarned")

@@ -1,5 +1,6 @@
 """Fast hands and a slow server, in a real browser."""
 
+import pytest
 from playwright.sync_api import expect
 from viewer_memories import proposed
 from viewer_steps import look_again, shards, showing, slow, statuses
@@ -24,7 +25,7 @@ def test_words_typed_at_the_page_give_no_verdict(home, visit):
     operations = shards(home, 3)
     page, posts = visit(), []
     page.on("request", lambda request: request.method == "POST" and posts.append(request.url))
-    for words in ("actually, we rewrite a few", "this is a bad draft", "are we sure", "API and a few"):
+    for words in ("actually, we rewrite a few", "this is a bad draft", "are we sure", "add a retry", "API and a few"):
         page.reload()
         showing(page, "Shard 0 is warm.")
         burst(page, words)
@@ -38,6 +39,59 @@ def test_words_typed_at_the_page_give_no_verdict(home, visit):
     assert posts == [] and statuses(home, operations) == ["pending"] * 3
 
 
+def with_stopped_clock(page):
+    page.clock.install(time=0)
+    page.clock.pause_at(600)
+    page.reload()
+    showing(page, "Shard 0 is warm.")
+    return page
+
+
+def peck(page, keys, milliseconds):
+    for key in keys:
+        page.keyboard.press(key)
+        page.clock.run_for(milliseconds)
+
+
+def test_a_word_at_two_letters_a_second_sends_nothing(home, visit):
+    shards(home, 2)
+    page, posts = with_stopped_clock(visit()), []
+    page.on("request", lambda request: request.method == "POST" and posts.append(request.url))
+    peck(page, "add a", 500)
+    peck(page, " bad", 2000)
+    expect(refusal(page)).to_contain_text("looked like typing")
+    page.keyboard.press("Escape")
+    page.keyboard.press("j")
+    showing(page, "Shard 1 is warm.")
+    assert posts == []
+
+
+@pytest.mark.parametrize("rest", ["ct", "re", "t h"])
+def test_an_approval_that_proves_to_be_a_slow_word_goes_back(home, visit, rest):
+    operations = shards(home, 2)
+    page = with_stopped_clock(visit())
+    peck(page, "a", 1000)
+    showing(page, "Shard 1 is warm.")
+    peck(page, rest, 1000)
+    expect(page.get_by_role("status")).to_contain_text("went back to the queue")
+    showing(page, "Shard 0 is warm.")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    assert statuses(home, operations) == ["pending"] * 2 and home.cores() == []
+
+
+def test_escape_stops_an_approval_enter_hurries_it_and_a_later_slip_leaves_it(home, visit):
+    operations = shards(home, 2)
+    page = with_stopped_clock(visit())
+    peck(page, ["a", "Escape"], 100)
+    expect(refusal(page)).to_have_text("Not approved.")
+    peck(page, ["a", "Enter"], 0)
+    showing(page, "Shard 1 is warm.")
+    page.clock.run_for(6000)
+    page.keyboard.press("x")
+    expect(refusal(page)).to_contain_text("looked like typing")
+    assert statuses(home, operations) == ["approved", "pending"]
+
+
 def test_keys_wait_their_turn_while_a_verdict_is_in_flight(home, visit):
     operations = shards(home, 5)
     page = visit()
@@ -45,7 +99,8 @@ def test_keys_wait_their_turn_while_a_verdict_is_in_flight(home, visit):
         page.keyboard.type("aja")
     showing(page, "Shard 3 is warm.")
     with slow(page, "approve"):
-        page.keyboard.type("adActually, it is colf")
+        burst(page, "adActually")
+        page.keyboard.type(", it is colf")
         page.keyboard.press("Backspace")
         page.keyboard.type("d.\n")
     expect(page.get_by_label("Critique")).to_have_value("Actually, it is cold.")
