@@ -29,7 +29,7 @@ class Case:
     rivals: tuple[Core | Operation, ...]
     """What it may contradict."""
     safe: bool
-    """It is sure, has no warning or rival, has not been denied before, and takes nothing out of memory."""
+    """It is sure, has no warning or rival, has not been denied or edited, and takes nothing out of memory."""
 
 
 def _words_before(ledger: Ledger, core: Core, operation: Operation) -> str:

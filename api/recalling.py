@@ -22,6 +22,7 @@ from ..memory.records import (
 )
 from ..memory.repository import citations
 from ..memory.repository.citations import Citation
+from ..memory.review import fates
 from ..memory.search import hybrid
 from ..memory.search.filters import Filters
 from ..memory.store import ids
@@ -49,12 +50,32 @@ class Story:
     origin: Origin | None = None
 
 
+def _freeing(entry: Entry, operation: Operation) -> list[str]:
+    """The commands that take a note out of an operation."""
+    name = ids.short(operation.id)
+    is_alone = all(source.entry_id == entry.id for source in operation.sources)
+    drop = f"edit {name} --without {ids.short(entry.id)}"
+    if operation.status == "pending":
+        return [f"reject {name}" if is_alone else drop]
+    return [f"undo {name}"] if is_alone else [f"undo {name} --requeue", drop]
+
+
+def _way_to_keep(entry: Entry, operations: Sequence[Operation]) -> str:
+    """For a note that is absorbed or sent to history, and so has no core in its own words."""
+    standing = [operation for operation in operations if operation.status in ("pending", "approved")]
+    if entry.flagged or len(standing) != 1 or all(fate.source.entry_id != entry.id for fate in fates.of(standing)):
+        return ""
+    steps = [*_freeing(entry, standing[0]), f"promote {ids.short(entry.id)}"]
+    return f" To keep it in its own words: {', then '.join(f'`nightcap {step}`' for step in steps)}."
+
+
 def _entry_summary(entry: Entry, operations: Sequence[Operation], supported: Sequence[Core]) -> str:
     waiting = [ids.short(op.id) for op in operations if op.status == "pending" or op.awaits_redraft]
+    apart = _way_to_keep(entry, operations)
     if waiting:
-        return f"It is held by operation {', '.join(waiting)}, which is still open."
+        return f"It is held by operation {', '.join(waiting)}, which is still open.{apart}"
     if supported:
-        return f"It is evidence for core {', '.join(ids.short(core.id) for core in supported)}."
+        return f"It is evidence for core {', '.join(ids.short(core.id) for core in supported)}.{apart}"
     if entry.status == "aged":
         return f"It aged out. {entry.reason or ''}".strip()
     lead = {

@@ -2,6 +2,7 @@
 
 import sys
 from collections import deque
+from contextlib import suppress
 
 import typer
 
@@ -22,11 +23,30 @@ def _key(keys: dict[str, str]) -> str:
             return "q"
         if pressed.lower() in keys:
             return pressed.lower()
+        if sys.stdin.isatty() and pressed.strip():
+            # It may be the start of a word, whose other letters must not be taken for verdicts.
+            _line("That key does nothing here. Press Enter to go on")
 
 
 def _line(question: str) -> str:
     print(f"{question}: ", end="", flush=True)
     return sys.stdin.readline().strip()
+
+
+def _amended(question: str, text: str) -> str:
+    """Where the terminal has GNU readline, the line starts as `text`, so a small fix is a few keys."""
+    if sys.platform != "win32" and sys.stdin.isatty():
+        with suppress(ImportError):
+            import readline
+
+            readline.set_startup_hook(lambda: readline.insert_text(text))
+            try:
+                return input(f"{question}: ").strip()
+            except EOFError:
+                return ""
+            finally:
+                readline.set_startup_hook()
+    return _line(question)
 
 
 def _keys(case: Case, can_undo: bool) -> dict[str, str]:
@@ -39,23 +59,31 @@ def _keys(case: Case, can_undo: bool) -> dict[str, str]:
         "d": "deny for good" if operation.terminal else "deny",
         "r": "reject",
         "s": "skip",
-        "u": can_undo and "undo the last approval",
+        "u": can_undo and "undo the last approval or rejection",
         "q": "quit",
     }
     return {key: str(meaning) for key, meaning in offered.items() if meaning}
 
 
 def _edit(home: Nightcap, case: Case) -> None:
-    words = "The core's words" if case.operation.kind == "attach" else "Words"
-    content, kind, target = (_line(f"{what} (Enter keeps it)") or None for what in (words, "Kind", "Target id"))
+    operation = case.operation
+    label, drafted = "Words", operation.content
+    if operation.kind == "attach":
+        label, drafted = "The core's words", operation.restated or case.targets[0].content
+    words = _amended(f"{label} (Enter keeps them)", drafted)
+    content = words if words not in ("", drafted) else None
+    kind = _line(f"Kind: new_core, attach, supersede or verbatim (Enter keeps {operation.kind})") or None
+    target = _line("Target id (Enter keeps it)") or None
     without = _line("Ids of sources to drop (Enter keeps all)").split() if len(case.sources) > 1 else []
-    home.edit(case.operation.id, content, kind=kind, target_id=target, without=without)  # type: ignore[arg-type]
+    if not (content or kind or target or without):
+        raise InvalidInput("Nothing was changed, so nothing was approved.")
+    home.edit(operation.id, content, kind=kind, target_id=target, without=without)  # type: ignore[arg-type]
 
 
-def _act(home: Nightcap, key: str, case: Case, approved: list[str]) -> None:
+def _act(home: Nightcap, key: str, case: Case, undoable: list[str]) -> None:
     operation_id = case.operation.id
     if key == "u":
-        say(f"Undone, and back in the queue: {home.undo(approved[-1], requeue=True).content}")
+        say(f"Undone, and back in the queue: {home.undo(undoable[-1], requeue=True).content}")
     elif key == "d":
         home.deny(operation_id, _line("Critique"))
     elif key == "r":
@@ -66,19 +94,19 @@ def _act(home: Nightcap, key: str, case: Case, approved: list[str]) -> None:
         home.approve(operation_id, restate={"k": False, "f": True}.get(key))
 
 
-def _judge(home: Nightcap, case: Case, approved: list[str]) -> str:
+def _judge(home: Nightcap, case: Case, undoable: list[str]) -> str:
     """Ask until a key takes effect, and give that key."""
     while True:
-        key = _key(_keys(case, bool(approved)))
+        key = _key(_keys(case, bool(undoable)))
         try:
-            _act(home, key, case, approved)
+            _act(home, key, case, undoable)
         except (InvalidInput, NotFound, Refused) as error:
             tell(str(error))
         else:
             return key
 
 
-def _walk(home: Nightcap, queue: deque[str], approved: list[str]) -> bool:
+def _walk(home: Nightcap, queue: deque[str], undoable: list[str]) -> bool:
     """Gives whether it reached the end."""
     total = len(queue)
     while queue:
@@ -87,23 +115,23 @@ def _walk(home: Nightcap, queue: deque[str], approved: list[str]) -> bool:
             continue
         say((f"\n{max(1, total - len(queue))} of {total}", "dim"))
         views.case(case)
-        key = _judge(home, case, approved)
+        key = _judge(home, case, undoable)
         if key == "q":
             return False
         if key == "u":
-            queue.extendleft([case.operation.id, approved.pop()])
-        elif key in "akfe":
-            approved.append(case.operation.id)
+            queue.extendleft([case.operation.id, undoable.pop()])
+        elif key in "akfer":
+            undoable.append(case.operation.id)
     return True
 
 
 def walk_queue(home: Nightcap) -> None:
     seen: set[str] = set()
-    approved: list[str] = []
+    undoable: list[str] = []
     while True:
         queue = deque(case.operation.id for case in home.show() if case.operation.id not in seen)
         seen.update(queue)
-        if not _walk(home, queue, approved):
+        if not _walk(home, queue, undoable):
             return
         waiting = home.status().awaiting_redraft
         if waiting:

@@ -32,9 +32,7 @@ def _section(title: str, notes: Sequence[Named]) -> None:
 
 
 def _named(ledger: Ledger, fate: fates.Fate) -> Named:
-    operation = fate.operation
-    targets = cores.by_ids(ledger, operation.target_ids) if operation.kind == "attach" else []
-    holder = targets[0] if targets else operation
+    holder = fate.holder(ledger)
     relation = "into" if fate.name == "absorbed" else "behind"
     return fate.source.entry_id, fate.source.quote, f"{relation} {short(holder.id)}: {holder.content}"
 
@@ -52,6 +50,6 @@ def print_notes(home: Nightcap, done: SleepReport) -> None:
     left = [(entry.id, entry.content, reasons[entry.id]) for entry in entries.by_ids(ledger, reasons) if entry.content]
     withdrawn = queue.withdrawn_since(ledger, done.sleep.started_at)
     _section("Withdrawn:", [(each.id, each.content, each.note or "") for each in withdrawn])
-    _section("Absorbed as evidence, once approved:", absorbed)
+    _section("Absorbed as evidence, once approved (`nightcap why ID` says how to keep one apart):", absorbed)
     _section("Sent to history, once approved:", outdated)
     _section("Left in short-term (`nightcap promote ID...` keeps any):", left)

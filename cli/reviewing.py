@@ -18,7 +18,7 @@ from . import views
 from .interactive import walk_queue
 from .noting import text_or_stdin
 from .options import Id, Json, Model, Project, Scope, app, opened
-from .output import as_json, count, progress_bars, report, say, tell
+from .output import as_json, count, one_line, progress_bars, report, say, tell
 from .sleeping import print_redraft
 
 DraftStatus = StrEnum("DraftStatus", ["pending", "reviewed", "closed", "all"])
@@ -34,7 +34,8 @@ def _print_verdicts(verdicts: Verdicts, wants_json: bool) -> None:
         as_json(verdicts)
     else:
         for operation in verdicts.decided:
-            result = f" as core {short(operation.core_id)}" if operation.core_id else ""
+            relation = "on" if operation.kind in ("attach", "reword", "retire") else "as"
+            result = f" {relation} core {short(operation.core_id)}" if operation.core_id else ""
             final = " for good" * (operation.status == "denied" and not operation.awaits_redraft)
             say(f"{operation.status.capitalize()} {operation.kind} {short(operation.id)}{result}{final}.")
         if not (verdicts.decided or verdicts.stale or verdicts.refused or verdicts.unmerged):
@@ -206,7 +207,7 @@ def undo(
         else:
             undone = [home.undo(name, rewording_only=rewording, requeue=requeue)]
     done = "Queued again:" if requeue else "Undid the rewording of" if rewording else "Undid"
-    lines = [f"{done} {operation.kind} {short(operation.id)}." for operation in undone]
+    lines = [f"{done} {operation.kind} {short(operation.id)}: {one_line(operation.content)}" for operation in undone]
     report(undone if whole else undone[0], json, "\n".join(lines))
 
 

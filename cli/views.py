@@ -10,6 +10,7 @@ from ..memory.store.ids import short
 from .output import Styled, count, moment, say, table
 
 _KINDS = {"new_core": "green", "attach": "blue", "supersede": "yellow", "verbatim": "magenta"}
+_LABELS = {"attach": "evidence", "retire": "retires"}
 
 
 def _sure(operation: Operation) -> str:
@@ -76,9 +77,9 @@ def case(shown: Case) -> None:
         "  ",
         ", ".join(facts),
     )
-    line(
-        "evidence" if operation.kind == "attach" else "says", (operation.content, "bold" if sys.stdout.isatty() else "")
-    )
+    line(_LABELS.get(operation.kind, "says"), (operation.content, "bold" if sys.stdout.isatty() else ""))
+    if "content" in operation.before_edit:
+        line("unedited", operation.before_edit["content"])
     if operation.ends_at:
         line("until", moment(operation.ends_at))
     for phrase in shown.losses:

@@ -69,6 +69,8 @@ def _sources(ledger: Ledger, operation: Operation, edit: Edit, targets: tuple[st
 def _edited(ledger: Ledger, operation: Operation, edit: Edit) -> Operation:
     kind = edit.kind or operation.kind
     targets = _targets(ledger, operation, edit)
+    if edit.target_id and not edit.kind and kind not in TARGETED:
+        raise InvalidInput(f"A {kind} takes no target; also give the kind, attach or supersede.")
     same_core = targets == operation.target_ids
     sources = _sources(ledger, operation, edit, targets)
     stating = [source for source in sources if source.value == STATED] or sources

@@ -18,8 +18,9 @@ _WARNED = """(warnings != '[]' OR EXISTS (SELECT 1 FROM conflicts
 # The worst mistakes are confident ones, so no confidence makes it safe to take words out of memory.
 _ONLY_ADDS = """kind IN ('new_core', 'verbatim', 'attach') AND restated IS NULL AND dropped = '[]'
     AND NOT EXISTS (SELECT 1 FROM sources WHERE operation_id = operations.id AND value > 0)"""
-_NEVER_DENIED = "(SELECT attempt FROM drafts WHERE drafts.id = draft_id) = 1"
-_SAFE = f"{_IS_SURE} AND NOT {_WARNED} AND {_ONLY_ADDS} AND {_NEVER_DENIED}"
+# Its confidence says nothing of an edit, which stays on an operation that is undone and queued again.
+_AS_FIRST_DRAFTED = "before_edit = '{}' AND (SELECT attempt FROM drafts WHERE drafts.id = draft_id) = 1"
+_SAFE = f"{_IS_SURE} AND NOT {_WARNED} AND {_ONLY_ADDS} AND {_AS_FIRST_DRAFTED}"
 
 _CONFIDENCES = {None: "1", "sure": _IS_SURE, "unsure": f"NOT {_IS_SURE}"}
 _WARNINGS = {None: "1", "warned": _WARNED, "unwarned": f"NOT {_WARNED}", "safe": _SAFE}

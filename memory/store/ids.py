@@ -67,7 +67,9 @@ def resolve(ledger: Ledger, prefix: str, *kinds: str) -> tuple[str, str]:
     if was_purged(ledger, prefix):
         raise NotFound(f"{prefix} was purged; only its tombstone is left.")
     wanted = " or ".join(kinds) if len(kinds) < len(TABLES) else "record"
-    raise NotFound(f"No {wanted} has the id {prefix}.")
+    others = [kind for kind, _ in starting(ledger, prefix, *TABLES)]
+    instead = f" The record with that id is of the kind {others[0]}." if len(others) == 1 else ""
+    raise NotFound(f"No {wanted} has the id {prefix}.{instead}")
 
 
 def none_taken(ledger: Ledger) -> bool:

@@ -66,6 +66,38 @@ def test_review_edits_at_once_and_undo_asks_again(home, cli, monkeypatch):
     assert (contents(home.cores()), contents(pending(home))) == ([NEW], ["Lint runs first."])
 
 
+def test_review_takes_a_rejection_back_and_approves_no_empty_edit(home, cli, monkeypatch):
+    proposed(home, OLD)
+    proposed(home, "Lint runs first.")
+    monkeypatch.setattr(sys, "stdin", io.StringIO("r\nu\ne\n\n\n\nq\n"))
+    assert "Nothing was changed" in cli("review").err
+    assert home.cores() == [] and len(pending(home)) == 2
+
+
+def test_review_takes_no_verdict_from_the_rest_of_a_word(home, cli, monkeypatch):
+    proposed(home, OLD)
+    typed = io.StringIO("bad draft\nq")
+    typed.isatty = lambda: True
+    monkeypatch.setattr(sys, "stdin", typed)
+    monkeypatch.setattr(typer, "getchar", lambda: typed.read(1))
+    assert "does nothing here" in cli("review").out
+    assert contents(pending(home)) == [OLD]
+
+
+def test_an_edit_that_is_undone_is_named_and_not_safe(home, cli):
+    operation = proposed(home, OLD, confidence=0.9)
+    cli("edit", operation.id, NEW)
+    assert NEW in cli("undo", "last", "--requeue").out
+    assert f"unedited  {OLD}" in cli("show").out
+    assert home.approve("all", safe_only=True).decided == ()
+
+
+def test_a_slip_with_an_id_says_what_would_be_right(home, cli):
+    operation, core = proposed(home, NEW), home.remember(OLD)
+    assert "of the kind operation" in cli("promote", operation.id).err
+    assert "attach or supersede" in cli("edit", operation.id, "--target", core.id).err
+
+
 @pytest.fixture
 def summary(home, script, cli):
     home.remember(OLD)
@@ -91,6 +123,19 @@ def test_why_names_the_command_that_keeps_a_note(home, cli):
     command = cli("why", operation.source_ids[0]).out.split("`")[1].split()
     assert command[0] == "nightcap" and cli(*command[1:]).code == 0
     assert contents(home.cores()) == [OLD]
+
+
+@pytest.mark.parametrize("approved", [False, True])
+@pytest.mark.parametrize("others", [[], ["The cache TTL is one minute."]])
+def test_why_names_the_commands_that_keep_an_absorbed_note(home, cli, approved, others):
+    core = home.remember(OLD)
+    notes = [home.add(text).id for text in ("The cache is never shared.", *others)]
+    home.propose([{"kind": "attach", "source_ids": notes, "target_id": core.id}])
+    if approved:
+        home.approve("all")
+    for command in cli("why", notes[0]).out.split("`")[1::2]:
+        assert cli(*command.split()[1:]).code == 0
+    assert set(contents(home.cores())) == {OLD, "The cache is never shared."}
 
 
 def test_help_lists_each_command_once_by_job_and_cuts_no_line_short(cli):
