@@ -10,7 +10,7 @@ from ..records import Core, cores, scopes
 from ..repository import citations
 from ..store.ledger import AMONG, Ledger
 from . import budgets, links
-from .adopted import records
+from .adopted import IN_A_FILE, records
 from .disk import TextFile
 from .marks import words_digest
 
@@ -18,7 +18,7 @@ from .marks import words_digest
 def doubts(ledger: Ledger, covered: Sequence[str]) -> list[str]:
     """Each names its literal, so no rule is given twice."""
     held = budgets.in_order(
-        ledger, f"id {AMONG} AND scope {AMONG} AND {records.IN_A_FILE}", citations.doubtful(ledger), covered
+        ledger, f"id {AMONG} AND scope {AMONG} AND {IN_A_FILE}", citations.doubtful(ledger), covered
     )
     found = citations.doubts(ledger, [core.id for core in held])
     return list(dict.fromkeys(found[core.id] for core in held))
