@@ -1,5 +1,6 @@
 """What the judge's adapters learn from: the labelled rows, and what follows from them."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from random import Random
@@ -12,13 +13,13 @@ from nightcap.memory.search.vectors import Embedder
 from nightcap.models.boundary import Question
 from nightcap.pipeline.tuning import labelled
 
-REPLAYED, REPLAYED_LAST = 0.17, 0.09
 CHANGES = ("replaces", "amends")
 FACT = ("clean", "messy", "fragment")
 # A coarse label allows any of the finer answers.
 ALLOWED = {
     "changes": CHANGES,
     "changed": (*CHANGES, "retracts"),
+    "repeats": ("same", "adds"),
     "exception": ("different",),
     "sibling": ("different",),
     "unrelated": ("different",),
@@ -36,7 +37,7 @@ class Example:
 
 
 Weighted = tuple[float, Example]
-"""With the chance that one round sees it."""
+"""With the chance that one epoch sees it."""
 
 
 def _pair(later: str, earlier: str, label: str) -> Example:
@@ -47,113 +48,112 @@ def _note(text: str, label: str) -> Example:
     return Example("lasting", (text,), ALLOWED.get(label, (label,)))
 
 
+def _statement(note: rows.Row) -> str | None:
+    """The one core that the note would make by itself."""
+    says = [note["text"]] if note.get("form") == "clean" else note.get("says", [])
+    return says[0] if len(says) == 1 else None
+
+
+def _is_vague(note: rows.Row) -> bool:
+    return note.get("form") == "fragment" or note["rel"] == "retracts"
+
+
 def _of_note(note: rows.Row, chance: float) -> Iterator[Weighted]:
     if "kind" in note:
         label = note.get("form", "lasting") if note["kind"] == "lasting" else note["kind"]
         yield chance if label in ("clean", "messy") else 0.9, _note(note["text"], label)
     if note.get("kind") == "lasting" and len(note.get("says", [])) == 1:
-        yield 0.06, _pair(note["text"], note["says"][0], "same")
-        yield 0.05, _note(note["says"][0], "clean")
+        yield 0.08, _pair(note["text"], note["says"][0], "same")
+        yield 0.1, _note(note["says"][0], "clean")
 
 
 def _of_revision(note: rows.Row, core: str) -> Iterator[Weighted]:
     """The questions that check a revised core: does it hold the note, and all that was to be kept?"""
-    yield 0.2, _pair(note["text"], note["out"], "same")
+    yield 0.15, _pair(note["text"], note["out"], "same")
     if note["rel"] == "adds":
         yield 0.3, _pair(core, note["out"], "same")
         yield 0.15, _pair(note["out"], core, "adds")
     else:
-        yield 0.22, _pair(note["out"], core, "replaces")
+        yield 0.15, _pair(note["out"], core, "replaces")
 
 
-def _of_family(family: rows.Row, other_core: str) -> Iterator[Weighted]:
-    core = family["core"]
-    yield 0.15, _note(core, "clean")
+def _of_family(family: rows.Row) -> Iterator[Weighted]:
+    core, first = family["core"], family.get("first")
+    yield 0.25, _note(core, "clean")
+    if first:
+        yield 0.5, _note(first, "messy")
+        yield 0.25, _pair(first, core, "same")
+    siblings = [_statement(note) for note in family["notes"] if note["rel"] == "sibling" and _statement(note)]
     for note in family["notes"]:
-        yield from _of_note(note, 0.22)
-        if note["rel"] == "none":
+        text, relation = note["text"], note["rel"]
+        yield from _of_note(note, 0.3)
+        if relation == "none":
             continue
-        yield 0.5 if note["rel"] == "changes" else 1.0, _pair(note["text"], core, note["rel"])
+        yield 0.5 if relation == "changes" else 1.0, _pair(text, core, relation)
         if len(note.get("says", [])) == 1:
-            yield 0.15, _pair(note["says"][0], core, note["rel"])
+            yield 0.12, _pair(note["says"][0], core, relation)
         if note.get("out"):
             yield from _of_revision(note, core)
-        is_vague = note.get("form") == "fragment" or note["rel"] == "retracts"
-        yield 0.35 if is_vague else 0.06, _pair(note["text"], other_core, "different")
+        if first:
+            # A core keeps its story where no wording passed.
+            yield 0.06, _pair(text, first, {"same": "repeats", "adds": "repeats"}.get(relation, relation))
+        if relation in ("same", "sibling") and _statement(note):
+            yield 0.15, _pair(first or core, _statement(note), "repeats" if relation == "same" else relation)
+        if siblings and relation in ("same", *CHANGES) and not _is_vague(note):
+            yield 0.1, _pair(text, siblings[0], "different")
+
+
+def _of_neighbours(families: list[rows.Row], embedder: Embedder, chance: Random) -> Iterator[Weighted]:
+    """Each note against a near core of its project that it does not bear on, as a sleep would ask."""
+    projects = defaultdict(list)
+    for family in families:
+        projects[family.get("project")].append(family)
+    for project, members in projects.items():
+        vectors = embedder.embed([family["core"] for family in members])
+        # Outside a project, the very nearest other core may be the same fact by chance.
+        nearest = (-vectors @ vectors.T).argsort()[:, 1:4] if project else (-vectors @ vectors.T).argsort()[:, 2:4]
+        for family, near in zip(members, nearest, strict=True):
+            for note in family["notes"]:
+                if note["rel"] != "none" and len(near):
+                    other = members[chance.choice([near[0], *near])]["core"]
+                    yield 0.5 if _is_vague(note) else 0.25 if project else 0.05, _pair(note["text"], other, "different")
 
 
 def _of_short_notes(embedder: Embedder, seed: int) -> Iterator[Weighted]:
     """The set that calibration shares. Its repeats often add a reason, so they may count as adding."""
     for pair in (*labelled.pairs("train", embedder, seed), *labelled.plain_pairs("train", Random(seed))):
-        answers = ("same", "adds") if pair.relation == "same" else ALLOWED.get(pair.relation, (pair.relation,))
-        yield 0.17 if pair.relation == "different" else 0.3, Example("relation", (pair.later, pair.earlier), answers)
+        relation = "repeats" if pair.relation == "same" else pair.relation
+        yield 0.25 if relation == "different" else 0.55, _pair(pair.later, pair.earlier, relation)
     for case in labelled.lasting_cases("train"):
-        yield 0.12 if case.answer == "lasting" else 0.25, _note(case.texts[0], case.answer)
+        yield 0.25 if case.answer == "lasting" else 0.5, _note(case.texts[0], case.answer)
+
+
+def _of_story(text: str, statements: list[str]) -> Iterator[Weighted]:
+    """A sentence that a story's lesson has nothing of is not a fact by itself."""
+    said = content_terms(" ".join(statements))
+    for sentence in sentences(text) if said and text.isascii() else ():
+        if len(content_terms(sentence)) >= 4 and len(content_terms(sentence) & said) <= 1:
+            yield 0.15, _note(sentence.strip(), "chatter")
 
 
 def _varied(text: str, chance: Random) -> str:
-    """A sleep compares jotted notes with worded cores, so a full stop must not matter."""
-    return text.rstrip(".") if chance.random() < 0.12 else text
+    """A sleep compares jotted notes with worded cores, so a full stop or a backtick must not matter."""
+    text = text.rstrip(".") if chance.random() < 0.12 else text
+    return text.replace("`", "") if chance.random() < 0.15 else text
 
 
-def _of_rows(parts: range, embedder: Embedder) -> Iterator[Weighted]:
-    families = rows.read("families", parts)
-    vectors = embedder.embed([family["core"] for family in families])
-    # Not the very nearest other core, which may be the same fact by chance.
-    near = (-vectors @ vectors.T).argsort()[:, 2]
-    for family, other in zip(families, near, strict=True):
-        yield from _of_family(family, families[other]["core"])
-    for note in rows.read("notes", parts):
-        yield from _of_note(note, 0.45)
-
-
-def _of_stories(parts: range) -> Iterator[Weighted]:
-    """A sentence that a story's lesson has nothing of is not a fact by itself."""
-    for note in rows.read("notes", parts):
-        said = content_terms(" ".join(note.get("says", [])))
-        for sentence in sentences(note["text"]) if said and note["text"].isascii() else ():
-            if len(content_terms(sentence)) >= 4 and len(content_terms(sentence) & said) <= 1:
-                yield 0.3, _note(sentence.strip(), "chatter")
-
-
-def about_notes(parts: range, embedder: Embedder, seed: int) -> list[Example]:
-    """A round on late parts sees each of their rows about twice, and a little of all that came before."""
-    found = [*_of_short_notes(embedder, seed), *_of_rows(range(parts.start) or parts, embedder)]
-    if parts.start:
-        found = [(share * REPLAYED, example) for share, example in found]
-        found += [*_of_rows(parts, embedder), *_of_rows(parts, embedder), *_of_stories(range(parts.stop))]
-    chance = Random(seed)
+def about_notes(embedder: Embedder, seed: int) -> list[Example]:
+    chance, families = Random(seed), rows.read("families")
+    found = [*_of_short_notes(embedder, seed), *_of_neighbours(families, embedder, chance)]
+    for family in families:
+        found += _of_family(family)
+    for note in rows.read("notes"):
+        found += [*_of_note(note, 0.6), *_of_story(note["text"], note.get("says", []))]
     chosen = [example for share, example in found if chance.random() < share]
     return [Example(e.question, tuple(_varied(text, chance) for text in e.texts), e.answers) for e in chosen]
 
 
-def about_hard_kinds(parts: range, embedder: Embedder, seed: int) -> list[Example]:
-    """Long lines that are clean, values that hold side by side, stories with no lesson, and some of the rest."""
+def about_critiques(embedder: Embedder, seed: int) -> list[Example]:
+    found = [row for row in (*rows.read("critiques"), *rows.read("redrafts")) if "repair" in row]
     chance = Random(seed)
-    earlier = [*_of_short_notes(embedder, seed), *_of_rows(range(parts.start), embedder)]
-    found = [example for share, example in earlier if chance.random() < share * REPLAYED_LAST]
-    found += [example for share, example in _of_rows(parts, embedder) if chance.random() < share]
-    for family in rows.read("families", parts):
-        lines = [family["core"], *(note["text"] for note in family["notes"])]
-        found += [_note(line, "clean") for line in lines if len(sentences(line)) > 1]
-        found += [_pair(n["text"], family["core"], n["rel"]) for n in family["notes"] if len(sentences(n["text"])) == 1]
-    for note in rows.read("notes", parts):
-        found += [example for _, example in _of_note(note, 1.0) if example.question == "lasting"]
-    return found
-
-
-def about_short_notes(parts: range, embedder: Embedder, seed: int) -> list[Example]:
-    """The rounds on hard kinds unsettle the everyday ones, so those come last, with dated decisions."""
-    chance = Random(seed)
-    found = [example for share, example in _of_short_notes(embedder, seed) if chance.random() < share * 0.42]
-    plain = [pair for pair in labelled.plain_pairs("train", chance) if pair.relation == "changed"]
-    found += [_pair(pair.later, pair.earlier, "changes") for pair in chance.sample(plain, min(90, len(plain)))]
-    found += [example for share, example in _of_rows(range(parts.start), embedder) if chance.random() < share * 0.04]
-    return found + 2 * [_note(note["text"], note["form"]) for note in rows.read("notes", parts)]
-
-
-def about_critiques(parts: range, embedder: Embedder, seed: int) -> list[Example]:
-    chance = Random(seed)
-    found = [row for row in rows.read("critiques") if chance.random() < 0.4]
-    found += [row for row in rows.read("redrafts", parts) if "repair" in row]
-    return [Example("repair", (row["critique"],), (row["repair"],)) for row in found]
+    return [Example("repair", (_varied(row["critique"], chance),), (row["repair"],)) for row in found]

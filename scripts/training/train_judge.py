@@ -4,122 +4,80 @@
     python scripts/training/train_judge.py notes && python scripts/training/fit_weights.py
     python scripts/training/train_judge.py critiques
 
-Each goes on from the adapter of release 5272006, which it reads from git. Run it again after a stop, and it resumes.
-The judge's weights belong to one adapter for notes, so they are fitted again after it.
+Run it again after a stop, and it resumes. The judge's weights belong to one adapter for notes, so they are fitted
+again after it.
 """
 
 import argparse
-import subprocess
 import time
 from collections.abc import Iterator
 from pathlib import Path
 from random import Random
-from typing import Any
 
 import torch
-from frozen import FrozenProduct
-from judge_examples import Example, about_critiques, about_hard_kinds, about_notes, about_short_notes
-from numpy.typing import NDArray
-from safetensors.torch import load, save_file
-from torch.nn import functional
+from deberta import Adapter, Deberta
+from judge_examples import Example, about_critiques, about_notes
+from safetensors.torch import save_file
 
 from nightcap.base.files import replacing
 from nightcap.base.paths import cache_folder
 from nightcap.models.boundary import ANSWERS
 from nightcap.models.embedder import MiniLM
 from nightcap.models.hub.catalogue import EMBEDDER, SECOND_OPINION
-from nightcap.models.judge.deberta import EPSILON, WIDTH, Array, Kernels
-from nightcap.models.judge.second_opinion import ADAPTERS, Encoder, batches_by_length
+from nightcap.models.judge.second_opinion import ADAPTERS, QUESTIONS, Encoder, batches_by_length
+from nightcap.models.judge.deberta import Kernels
 
-RATE, HEAD_RATE, WARM_UP_STEPS = 1e-3, 3e-3, 20
-SMOOTHING = 0.02
+RATE, HEAD_RATE, WARM_UP_STEPS = 6e-4, 2e-3, 40
+SMOOTHING = 0.03
 STEPS_BETWEEN_CHECKPOINTS = 50
-BATCH_TOKENS = {"notes": 720, "critiques": 320}
-# For each round: its examples, the data's parts, and the share of the learning rate at its start and its end.
-ROUNDS = {
-    "notes": (
-        (about_notes, range(6), 1.0, 1.0),
-        (about_notes, range(11), 0.9, 0.0),
-        (about_notes, range(11, 12), 0.45, 0.0),
-        (about_hard_kinds, range(12, 13), 0.35, 0.0),
-        (about_short_notes, range(13, 14), 0.25, 0.0),
-    ),
-    "critiques": ((about_critiques, range(11), 1.0, 0.5), (about_critiques, range(11), 0.5, 0.0)),
-}
-# For each answer, the coarser one of the released adapter that it starts as.
-STARTS_AS = {"relation": [0, 0, 1, 1, 1, 2], "lasting": [0, 0, 0, 0, 0, 1, 1, 1], "repair": [*range(12), 7, 11, 5]}
+EXAMPLES = {"notes": about_notes, "critiques": about_critiques}
+RANK = {"notes": 16, "critiques": 8}
+EPOCHS = {"notes": 3, "critiques": 3}
+BATCH_TOKENS = {"notes": 1200, "critiques": 480}
+
+Batch = list[tuple[list[int], Example]]
 
 
-class TorchKernels(Kernels):
-    def array(self, values: NDArray[Any]) -> Array:
-        return torch.from_numpy(values)
-
-    def project(self, x: Array, weights: Array) -> Array:
-        return FrozenProduct.apply(x, weights)
-
-    def gelu(self, x: Array) -> Array:
-        return functional.gelu(x, approximate="tanh")
-
-    def softmax(self, x: Array) -> Array:
-        return x.softmax(-1)
-
-    def normalise(self, x: Array, scale: Array, shift: Array) -> Array:
-        return functional.layer_norm(x, (WIDTH,), scale, shift, EPSILON)
-
-    def take(self, x: Array, indices: Array) -> Array:
-        return x.gather(-1, indices.expand(*x.shape[:-1], -1))
-
-
-def released(name: str) -> dict[str, Array]:
-    command = ["git", "show", f"5272006:models/adapters/{name}.safetensors"]
-    adapter = {}
-    for key, values in load(subprocess.check_output(command)).items():
-        owner = key.partition(".")[0]
-        if owner != "piece":
-            adapter[key] = values[STARTS_AS.get(owner, ...)].float().requires_grad_()
-    return adapter
-
-
-def steps(name: str, encoder: Encoder) -> Iterator[tuple[list[Example], float]]:
-    """Each batch with its share of the learning rate."""
+def steps(name: str, encoder: Encoder) -> Iterator[tuple[Batch, float]]:
+    """Each batch, with the share of the run that is still to come."""
     embedder = MiniLM(EMBEDDER.folder, threads=1)
-    for seed, (examples, parts, first, last) in enumerate(ROUNDS[name]):
-        chosen = examples(parts, embedder, seed)
-        Random(seed).shuffle(chosen)
+    for epoch in range(EPOCHS[name]):
+        chosen = EXAMPLES[name](embedder, epoch)
+        Random(epoch).shuffle(chosen)
         rows = [encoder.tokens(example.texts) for example in chosen]
         batches = batches_by_length(rows, BATCH_TOKENS[name])
-        Random(seed).shuffle(batches)
+        Random(epoch).shuffle(batches)
         print(f"{len(rows)} examples, {sum(map(len, rows))} tokens, {len(batches)} steps", flush=True)
         for number, batch in enumerate(batches):
-            yield [chosen[i] for i in batch], first + (last - first) * number / len(batches)
+            yield [(rows[i], chosen[i]) for i in batch], 1 - (epoch + number / len(batches)) / EPOCHS[name]
 
 
-def loss_of(encoder: Encoder, adapter: dict[str, Array], batch: list[Example]) -> Array:
-    pooled = encoder.pooled([encoder.tokens(example.texts) for example in batch], adapter)
-    questions = {example.question for example in batch}
-    chances = {question: encoder.logits(question, pooled, adapter).log_softmax(-1) for question in questions}
+def loss_of(network: Deberta, adapter: Adapter, batch: Batch) -> torch.Tensor:
+    rows, examples = zip(*batch, strict=True)
     losses = []
-    for row, example in enumerate(batch):
-        own = chances[example.question][row]
-        right = own[[ANSWERS[example.question].index(answer) for answer in example.answers]].logsumexp(0)
-        losses.append(-right - SMOOTHING * own.mean())
+    for example, logits in zip(examples, network.logits(rows, [e.question for e in examples], adapter), strict=True):
+        chances = logits.log_softmax(-1)
+        right = chances[[ANSWERS[example.question].index(answer) for answer in example.answers]].logsumexp(0)
+        losses.append(-right - SMOOTHING * chances.mean())
     return torch.stack(losses).mean()
 
 
-def save(adapter: dict[str, Array], path: Path) -> None:
+def save(adapter: Adapter, path: Path) -> None:
     with replacing(path) as scratch:
         save_file({name: values.detach().half() for name, values in adapter.items()}, scratch)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("adapter", choices=ROUNDS)
+    parser.add_argument("adapter", choices=EXAMPLES)
     parser.add_argument("--to", type=Path, default=ADAPTERS, help="the folder to write it into")
     parser.add_argument("--checkpoints", type=Path, default=cache_folder() / "training")
     arguments = parser.parse_args()
     name, checkpoint = arguments.adapter, arguments.checkpoints / f"{arguments.adapter}.pt"
-    encoder = Encoder(SECOND_OPINION.folder, TorchKernels())
-    saved = torch.load(checkpoint) if checkpoint.exists() else {"adapter": released(name), "step": 0}
+    torch.manual_seed(0)
+    encoder, network = Encoder(SECOND_OPINION.folder, Kernels()), Deberta(SECOND_OPINION.folder)
+    fresh = {"adapter": network.new_adapter(RANK[name], QUESTIONS[name]), "step": 0}
+    saved = torch.load(checkpoint) if checkpoint.exists() else fresh
     adapter = saved["adapter"]
     heads = [values for key, values in adapter.items() if not key.startswith("deberta.")]
     layers = [values for key, values in adapter.items() if key.startswith("deberta.")]
@@ -127,12 +85,12 @@ def main() -> None:
     if "optimiser" in saved:
         optimiser.load_state_dict(saved["optimiser"])
     started, losses = time.monotonic(), []
-    for step, (batch, share) in enumerate(steps(name, encoder), start=1):
+    for step, (batch, to_come) in enumerate(steps(name, encoder), start=1):
         if step <= saved["step"]:
             continue
         for group, rate in zip(optimiser.param_groups, (RATE, HEAD_RATE), strict=True):
-            group["lr"] = rate * min(share, step / WARM_UP_STEPS)
-        loss = loss_of(encoder, adapter, batch)
+            group["lr"] = rate * min(to_come, step / WARM_UP_STEPS)
+        loss = loss_of(network, adapter, batch)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(adapter.values(), 1.0)
         optimiser.step()

@@ -15,7 +15,7 @@ from typing import Any
 
 import gguf
 import torch
-from frozen import FrozenProduct
+from precision import FROZEN
 from torch import Tensor, nn
 from torch.nn import functional
 from transformers import AutoModelForCausalLM, AutoTokenizer
@@ -31,10 +31,10 @@ RANK, ALPHA = 8, 16
 FIRST_ADAPTED_LAYER = 6
 PROJECTIONS = ("q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj")
 RATE, WARM_UP_STEPS = 7e-4, 15
-BATCH = 6
-# The data's parts in each round, and the share of the learning rate that is left at its end.
-ROUNDS = ((range(2), 1.0), (range(2, 11), 0.0))
-STEPS_BETWEEN_CHECKPOINTS = 20
+BATCH = 8
+# For each round: the data's parts, and the share of the learning rate at its start and its end.
+ROUNDS = ((range(2), 1.0, 1.0), (range(2, 11), 1.0, 0.0), (range(20, 40), 0.8, 0.0))
+STEPS_BETWEEN_CHECKPOINTS = 50
 
 Tokens = tuple[list[int], list[int]]
 """A prompt and its reply."""
@@ -50,20 +50,24 @@ class Projection(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         flat = x.reshape(-1, x.shape[-1])
-        y = FrozenProduct.apply(flat, self.weight)
+        y = functional.linear(flat, self.weight)
         if self.adapted:
-            y = torch.addmm(y, flat @ self.lora_a.T, self.lora_b.T, alpha=ALPHA / RANK)
+            y = y.addmm_(flat @ self.lora_a.to(FROZEN).T, self.lora_b.to(FROZEN).T, alpha=ALPHA / RANK)
         return y.reshape(*x.shape[:-1], -1)
 
 
 def load() -> Any:
-    model = AutoModelForCausalLM.from_pretrained(SMALL.repository, revision=SMALL.revision, dtype=torch.float32)
+    # On a CPU, the fused attention's backward pass is several times slower.
+    model = AutoModelForCausalLM.from_pretrained(
+        SMALL.repository, revision=SMALL.revision, dtype=FROZEN, attn_implementation="eager"
+    )
     model.requires_grad_(False)
     for number, layer in enumerate(model.model.layers):
         for block in (layer.self_attn, layer.mlp):
             for name, frozen in list(block.named_children()):
                 if name in PROJECTIONS:
                     setattr(block, name, Projection(frozen, adapted=number >= FIRST_ADAPTED_LAYER))
+        layer.compile(dynamic=True)
     return model
 
 
@@ -75,21 +79,23 @@ def tokens(tokenizer: Any, example: Example) -> Tokens:
 
 def steps(tokenizer: Any) -> Iterator[tuple[list[Tokens], float]]:
     """Each batch, of examples of like length, with its share of the learning rate."""
-    for parts, last_share in ROUNDS:
+    for parts, first, last in ROUNDS:
         rows = sorted((tokens(tokenizer, example) for example in examples(parts)), key=lambda row: sum(map(len, row)))
         batches = [rows[start : start + BATCH] for start in range(0, len(rows), BATCH)]
         Random(0).shuffle(batches)
         print(f"{len(rows)} examples, {sum(len(a) + len(b) for a, b in rows)} tokens, {len(batches)} steps", flush=True)
         for number, batch in enumerate(batches):
-            yield batch, 1 + (last_share - 1) * number / len(batches)
+            yield batch, first + (last - first) * number / len(batches)
 
 
 def loss_on_replies(model: Any, batch: list[Tokens]) -> Tensor:
     inputs = nn.utils.rnn.pad_sequence([torch.tensor(prompt + reply[:-1]) for prompt, reply in batch], batch_first=True)
+    # Each new shape has its kernels compiled, so there should be few.
+    inputs = functional.pad(inputs, (0, -inputs.shape[1] % 4))
     hidden = model.model(inputs, use_cache=False).last_hidden_state
     before = torch.cat([hidden[row, len(prompt) - 1 :][: len(reply)] for row, (prompt, reply) in enumerate(batch)])
     wanted = torch.cat([torch.tensor(reply) for _, reply in batch])
-    return functional.cross_entropy(FrozenProduct.apply(before, model.lm_head.weight.detach()), wanted)
+    return functional.cross_entropy(model.lm_head(before).float(), wanted)
 
 
 def write_gguf(adapter: dict[str, Tensor], config: Any, path: Path) -> None:

@@ -43,6 +43,8 @@ def _distilled(note: rows.Row, chance: Random) -> Example:
 
 
 def _of_family(family: rows.Row, chance: Random) -> Iterator[Example]:
+    if family.get("first"):
+        yield _distilled({"text": family["first"], "says": [family["core"]]}, chance)
     for note in family["notes"]:
         if note.get("out"):
             adds = note["rel"] == "adds"
