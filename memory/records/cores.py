@@ -86,6 +86,11 @@ def in_scopes(ledger: Ledger, scopes: Sequence[str], *, history: bool = False) -
     return select(ledger, f"scope {AMONG} AND {'flagged IS NULL' if history else CURRENT}", scopes)
 
 
+def ids_under(ledger: Ledger, scope: str, paths: str) -> list[str]:
+    """Of the current cores with just this glob."""
+    return ledger.column(f"SELECT id FROM cores WHERE scope = ? AND paths = ? AND {CURRENT}", scope, paths)
+
+
 def supported_by(ledger: Ledger, entry_id: str) -> list[Core]:
     return select(ledger, "flagged IS NULL AND id IN (SELECT core_id FROM evidence WHERE entry_id = ?)", entry_id)
 

@@ -11,4 +11,7 @@ def confidence(fact: Fact, proposal: Proposal) -> float:
     is_written = fact.latest.worded.by == BY_MODEL
     wording = _IF_WARNED if proposal.warnings else _IF_WRITTEN if is_written else 1.0
     lasting = max((claim.lasting for claim in fact.stating), default=1.0) if proposal.kind != "attach" else 1.0
+    if fact.pending:
+        # Its sureness is the earlier confidence, which has those in it already.
+        return round(min(fact.sureness, lasting * wording), 3)
     return round(fact.sureness * lasting * wording, 3)

@@ -85,10 +85,21 @@ def _telling_terms(claim: Claim) -> frozenset[str]:
     return _named(claim.quote)
 
 
+def _nearest_cores(night: Night, batch: Batch, vectors: Vectors) -> list[list[str]]:
+    if batch.paths is None:
+        shelf = ("current", batch.scope)
+        nearest = night.index.nearest(vectors, [shelf], _CORES_BY_MEANING, exact=night.index.is_small(shelf))
+        return [[core_id for core_id, _ in near] for near in nearest]
+    # The few cores under one glob would be crowded out by the rest of their scope.
+    stored = night.index.vectors(cores.ids_under(night.ledger, batch.scope, batch.paths))
+    names = sorted(stored)
+    scores = vectors @ np.array([stored[name] for name in names]).reshape(-1, vectors.shape[1]).T
+    return [[names[place] for place in np.argsort(-row)[:_CORES_BY_MEANING]] for row in scores]
+
+
 def _nearby_cores(night: Night, batch: Batch, claims: Sequence[Claim], vectors: Vectors) -> list[list[str]]:
     shelves = [("current", batch.scope)]
-    nearest = night.index.nearest(vectors, shelves, _CORES_BY_MEANING, exact=night.index.is_small(shelves[0]))
-    found = [[i for i, _ in near] for near in nearest]
+    found = _nearest_cores(night, batch, vectors)
     for claim, mine in zip(claims, found, strict=True):
         terms = " ".join(sorted(_telling_terms(claim)))
         if night.uses("graph") and len(mine) == _CORES_BY_MEANING and terms:
