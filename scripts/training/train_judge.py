@@ -24,27 +24,29 @@ from nightcap.base.paths import cache_folder
 from nightcap.models.boundary import ANSWERS
 from nightcap.models.embedder import MiniLM
 from nightcap.models.hub.catalogue import EMBEDDER, SECOND_OPINION
-from nightcap.models.judge.second_opinion import ADAPTERS, QUESTIONS, Encoder, batches_by_length
-from nightcap.models.judge.deberta import Kernels
+from nightcap.models.judge.second_opinion import ADAPTERS, QUESTIONS
+from nightcap.models.judge.tokens import Tokens, batches_by_length
 
-RATE, HEAD_RATE, WARM_UP_STEPS = 6e-4, 2e-3, 40
+WARM_UP_STEPS = 40
 SMOOTHING = 0.03
 STEPS_BETWEEN_CHECKPOINTS = 50
 EXAMPLES = {"notes": about_notes, "critiques": about_critiques}
 RANK = {"notes": 16, "critiques": 8}
-EPOCHS = {"notes": 3, "critiques": 3}
+EPOCHS = {"notes": 3, "critiques": 5}
+# For the layers, and for the heads.
+RATES = {"notes": (6e-4, 2e-3), "critiques": (1.2e-3, 4e-3)}
 BATCH_TOKENS = {"notes": 1200, "critiques": 480}
 
 Batch = list[tuple[list[int], Example]]
 
 
-def steps(name: str, encoder: Encoder) -> Iterator[tuple[Batch, float]]:
+def steps(name: str, tokens: Tokens) -> Iterator[tuple[Batch, float]]:
     """Each batch, with the share of the run that is still to come."""
     embedder = MiniLM(EMBEDDER.folder, threads=1)
     for epoch in range(EPOCHS[name]):
         chosen = EXAMPLES[name](embedder, epoch)
         Random(epoch).shuffle(chosen)
-        rows = [encoder.tokens(example.texts) for example in chosen]
+        rows = [tokens.of(example.texts) for example in chosen]
         batches = batches_by_length(rows, BATCH_TOKENS[name])
         Random(epoch).shuffle(batches)
         print(f"{len(rows)} examples, {sum(map(len, rows))} tokens, {len(batches)} steps", flush=True)
@@ -75,7 +77,7 @@ def main() -> None:
     arguments = parser.parse_args()
     name, checkpoint = arguments.adapter, arguments.checkpoints / f"{arguments.adapter}.pt"
     torch.manual_seed(0)
-    encoder, network = Encoder(SECOND_OPINION.folder, Kernels()), Deberta(SECOND_OPINION.folder)
+    tokens, network = Tokens(SECOND_OPINION.folder), Deberta(SECOND_OPINION.folder)
     fresh = {"adapter": network.new_adapter(RANK[name], QUESTIONS[name]), "step": 0}
     saved = torch.load(checkpoint) if checkpoint.exists() else fresh
     adapter = saved["adapter"]
@@ -85,10 +87,10 @@ def main() -> None:
     if "optimiser" in saved:
         optimiser.load_state_dict(saved["optimiser"])
     started, losses = time.monotonic(), []
-    for step, (batch, to_come) in enumerate(steps(name, encoder), start=1):
+    for step, (batch, to_come) in enumerate(steps(name, tokens), start=1):
         if step <= saved["step"]:
             continue
-        for group, rate in zip(optimiser.param_groups, (RATE, HEAD_RATE), strict=True):
+        for group, rate in zip(optimiser.param_groups, RATES[name], strict=True):
             group["lr"] = rate * min(to_come, step / WARM_UP_STEPS)
         loss = loss_of(network, adapter, batch)
         loss.backward()
