@@ -44,22 +44,23 @@ def _unused(settings: Settings, names: Iterable[str]) -> set[str]:
 
 
 def templates(workspace: Workspace, folder: PathLike | None) -> list[Template]:
-    from ..prompts.loader import BUNDLED, SAMPLES
+    from ..prompts.loader import SAMPLES
     from .runs import prompts_of
 
     settings = workspace.settings_with(prompts=folder)
+    prompts = prompts_of(settings)
     unused = _unused(settings, SAMPLES)
     return [
         Template(
             name=name,
             path=str(file.path),
             version=file.version,
-            overridden=file.path.parent != BUNDLED,
+            overridden=prompts.is_overridden(name),
             variables=tuple(SAMPLES[name][0]),
             text=file.text,
             used=name not in unused,
         )
-        for name, file in prompts_of(settings).files.items()
+        for name, file in prompts.files.items()
     ]
 
 

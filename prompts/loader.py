@@ -99,5 +99,8 @@ class Prompts:
         self.files = {name: PromptFile(name, path, tuned=tuned) for name, path in paths.items()}
         self.version = _digest(" ".join(file.version for file in self.files.values()))
 
+    def is_overridden(self, template: str) -> bool:
+        return self.files[template].path.parent != BUNDLED
+
     def render(self, template: str, /, **values: Any) -> Prompt:
         return self.files[template].render(values)

@@ -23,13 +23,13 @@ _LIMIT = re.compile(r"(\d{1,4}) (word|char)")
 
 
 def _quotations(denial: Denial) -> list[str]:
-    """The spans of the critique that could be a whole statement which the draft lacks."""
+    """The spans of the critique that could be a whole new statement."""
     found = []
     for match in _QUOTED.finditer(denial.operation.critique or ""):
         text = next(filter(None, match.groups())).strip()
         inner = _QUOTED.fullmatch(text)
         text = next(filter(None, inner.groups())) if inner else text
-        if len(words(text)) >= _LEAST_QUOTED_WORDS and text.rstrip(".") not in denial.text:
+        if len(words(text)) >= _LEAST_QUOTED_WORDS and not equivalent(text, denial.text):
             found.append(text)
     return found
 
@@ -41,7 +41,10 @@ def _dictated(denial: Denial, repair: str, written: str) -> str | None:
             return text
         is_all_it_says = len(words(denial.critique)) - len(words(text)) <= _MOST_WORDS_AROUND
         is_in_quotes = f": {text}" not in (denial.operation.critique or "")
-        if is_all_it_says and (repair == "reword" or (is_in_quotes and repair in ("correct", "shorten"))):
+        # A quotation of the draft may as well be the part that is faulted.
+        is_new = text.rstrip(".") not in denial.text
+        is_dictated = repair == "reword" or (is_in_quotes and repair in ("correct", "shorten"))
+        if is_all_it_says and is_dictated and (is_new or not is_in_quotes):
             found = relate.kind(denial.night, text, denial.quoted)
             if found.chances["lasting"] * found.share("clean") >= _STANDS_ALONE:
                 return text

@@ -12,9 +12,9 @@ from ..night import Night
 from . import check, relate
 from .facts import BY_MODEL, Claim, Worded
 
-_MESSY = 0.45
+_MESSY = 0.5
 _AN_EVENT_FROM = 0.6
-_HOLDS_THE_NOTE = 0.35
+_HOLDS_THE_NOTE, _ONE_FACT, _SURELY_HOLDS_IT = 0.35, 0.5, 0.8
 _ALIKE = 0.7
 # A sentence with less of its words in the statements has been left out.
 _COVERED = 0.4
@@ -22,16 +22,20 @@ _RELATED = 0.25
 _LASTS, _A_FACT, _SURELY_A_FACT = 0.4, 0.7, 0.9
 _A_STORY = 3
 """Sentences."""
+MOST_CHARACTERS = 280
+"""Up to this length, a core may take a statement as one more sentence."""
 AN_EVENT = "An event took place."
+
+
+def _holds(night: Night, claim: Claim, statement: str) -> float:
+    """The chance that the note has nothing lasting which the statement lacks."""
+    found = relate.relation(night, claim.quote, statement, [claim.entry.id])
+    return found.chances["same"] * found.share("same")
 
 
 def _holds_the_note(night: Night, claim: Claim, statement: str) -> None:
     lost = absent(max(sentences(claim.quote), key=lambda part: overlap(part, statement)), statement)
-    if night.asker.opinion is None:
-        is_whole = not lost
-    else:
-        found = relate.relation(night, claim.quote, statement, [claim.entry.id])
-        is_whole = found.chances["same"] * found.share("same") >= _HOLDS_THE_NOTE
+    is_whole = _holds(night, claim, statement) >= _HOLDS_THE_NOTE if night.asker.opinion else not lost
     if not is_whole:
         lost = lost or absent(claim.quote, statement)
         raise check.Dropped(lost) if lost else BadReply("It leaves out part of the note.")
@@ -43,11 +47,12 @@ def _read(night: Night, claim: Claim, text: str) -> Claim:
 
 
 def _drops_only_story(night: Night, claim: Claim, statements: Sequence[str]) -> None:
-    """Code may go with the story that it was in, but not out of a sentence that states a fact."""
+    """A literal may go with the story that it was in, but not out of a sentence that states a fact."""
     said = " ".join(statements)
     for sentence in map(str.strip, sentences(claim.quote)):
-        lost = [literal for literal in absent(sentence, said) if literal in identifiers(sentence)]
-        if lost and sentence != claim.quote and share(content_terms(sentence), content_terms(said)):
+        kept = share(content_terms(sentence), content_terms(said))
+        lost = [literal for literal in absent(sentence, said) if kept >= _COVERED or literal in identifiers(sentence)]
+        if lost and kept and sentence != claim.quote:
             part = _read(night, claim, sentence)
             if part.lasting * part.is_a("clean") >= _A_FACT:
                 raise check.Dropped(lost)
@@ -80,6 +85,34 @@ def _lasting(night: Night, claim: Claim, statements: Sequence[str]) -> list[str]
     return found
 
 
+def _one_a_fact(night: Night, claim: Claim, statements: list[str]) -> list[str]:
+    """The writer may make a statement of a reason or a detail, which means little without its fact."""
+    if len(statements) == 1 or night.asker.opinion is None:
+        return statements
+    is_one = any(_holds(night, claim, statement) >= _ONE_FACT for statement in statements)
+    facts = statements[:1]
+    for statement in statements[1:]:
+        has_room = len(facts[-1]) + len(statement) < MOST_CHARACTERS
+        if has_room and (is_one or relate.relation(night, statement, facts[-1], [claim.entry.id]).answer == "same"):
+            facts[-1] += f" {statement}"
+        else:
+            facts.append(statement)
+    return facts
+
+
+def _lesson(night: Night, claim: Claim) -> str | None:
+    """The sentence that is a clean statement and holds all that lasts. The writer could only copy it, or spoil it."""
+    parts = [part.strip().rstrip(";；") for part in sentences(claim.quote)]
+    # Whoever edits the template wants the writer to see every story.
+    if len(parts) == 1 or night.asker.opinion is None or night.asker.prompts.is_overridden("word"):
+        return None
+    read = [_read(night, claim, part) for part in parts]
+    clean = [part.quote for part in read if part.lasting * part.is_a("clean") >= _A_FACT]
+    if len(clean) != 1 or any(part.lasting >= _A_FACT and absent(part.quote, clean[0]) for part in read):
+        return None
+    return clean[0] if _holds(night, claim, clean[0]) >= _SURELY_HOLDS_IT else None
+
+
 def _attempt(night: Night, claim: Claim, fault: BadReply | None) -> list[str]:
     keep = fault.lost[:3] if isinstance(fault, check.Dropped) else []
     # With nothing to be told, a second try would only repeat the first, unless it has less to read.
@@ -96,7 +129,7 @@ def _attempt(night: Night, claim: Claim, fault: BadReply | None) -> list[str]:
     _drops_only_story(night, claim, statements)
     if len(statements) == 1:
         _holds_the_note(night, claim, statements[0])
-    return statements
+    return _one_a_fact(night, claim, statements)
 
 
 def _without_story(night: Night, claim: Claim) -> str:
@@ -152,6 +185,9 @@ def _wordings(night: Night, claim: Claim) -> list[Worded]:
     is_messy = claim.is_a("messy") >= _MESSY
     if not is_messy or "```" in claim.quote or not night.uses("wording"):
         return [Worded(claim.quote)]
+    lesson = _lesson(night, claim)
+    if lesson:
+        return [Worded(lesson)]
     try:
         return _written(night, claim)
     except BadReply as fault:

@@ -1,17 +1,18 @@
 """A fact as it stands after a note that changes it or adds to it. Each raises BadReply if no wording passes."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from ...base.errors import BadReply
 from ...base.text.diffs import phrases_only_in
 from ...base.text.literals import absent, holds
-from ...base.text.sentences import clauses
-from ...base.text.terms import content_terms, equivalent, numbers, overlap
+from ...base.text.sentences import clauses, sentences, standalone
+from ...base.text.terms import content_terms, equivalent, numbers, overlap, share
 from ...memory.review import rewording
 from ..ask.panel import Finding
 from ..night import Night
 from . import check, relate
-from .distil import dated
+from .distil import MOST_CHARACTERS, dated
 from .facts import BY_MODEL, Claim, Fact, Worded, quoted_by
 
 # The judge's share for "gives the whole fact anew", from which the note's own statement is tried first.
@@ -20,9 +21,23 @@ _SURELY_PARTIAL = 0.8
 _STILL_OUTDATED = 0.7
 # A wording that loses so many terms is shown to the judge, which may find a part missing.
 _MAY_BE_A_PART = 3
+_STILL_THERE = 0.5
 
 
-def _written(night: Night, claim: Claim, fact: Fact, passes: Callable[[str], None], *, adds: bool) -> Worded:
+def _with_the_rest(night: Night, claim: Claim, fact: Fact, text: str) -> str:
+    """The writer may stop after one sentence of a longer fact. Those that the note does not bear on stay."""
+    parts = [part.strip() for part in sentences(fact.text)]
+    revised = max(parts, key=lambda part: overlap(part, text))
+    for part in parts[parts.index(revised) + 1 :]:
+        is_left_out = share(content_terms(part), content_terms(text)) < _STILL_THERE
+        if is_left_out and relate.relation(night, claim.quote, part, quoted_by(claim, fact)).answer != "changed":
+            text = f"{text} {part}"
+    return text
+
+
+def _written(
+    night: Night, claim: Claim, fact: Fact, passes: Callable[[str], None], *, adds: bool, is_whole: bool = False
+) -> Worded:
     """The second try is told what the first one lost, or is shown the distilled note."""
     if not night.uses("wording"):
         raise BadReply("Wording is switched off.")
@@ -31,6 +46,7 @@ def _written(night: Night, claim: Claim, fact: Fact, passes: Callable[[str], Non
         sources, values = [fact.text, note], {"fact": fact.text, "note": note, "adds": adds, "keep": keep}
         text = " ".join(night.asker.statements("revise", sources, quoted_by(claim, fact), **values))
         check.invents_nothing(text, [fact.text, claim.quote, claim.text])
+        text = text if is_whole else _with_the_rest(night, claim, fact, text)
         passes(text)
         return dated(night, claim, Worded(text, BY_MODEL))
 
@@ -94,7 +110,7 @@ def changed(night: Night, claim: Claim, fact: Fact, finding: Finding) -> Worded:
         _changes_soundly(night, claim, fact, text)
 
     try:
-        worded = _written(night, claim, fact, passes, adds=False)
+        worded = _written(night, claim, fact, passes, adds=False, is_whole=is_whole)
     except BadReply:
         if claim.is_vague or finding.share("amends") >= _SURELY_PARTIAL:
             raise
@@ -119,8 +135,13 @@ def extended(night: Night, claim: Claim, fact: Fact) -> Worded:
         if relate.relation(night, fact.text, text, quoted_by(claim, fact)).answer != "same":
             raise BadReply("It no longer says what the core says.")
 
-    try:
+    with suppress(BadReply):
         passes(claim.text)
-    except BadReply:
+        return claim.worded
+    try:
         return _written(night, claim, fact, passes, adds=True)
-    return claim.worded
+    except BadReply:
+        both = f"{standalone(fact.text)} {standalone(claim.text)}"
+        if len(both) > MOST_CHARACTERS:
+            raise
+        return Worded(both, claim.worded.by, ("No wording joins the two, so the core takes it as one more sentence.",))

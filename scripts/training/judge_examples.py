@@ -8,7 +8,7 @@ from random import Random
 import rows
 
 from nightcap.base.text.sentences import sentences
-from nightcap.base.text.terms import content_terms
+from nightcap.base.text.terms import content_terms, share
 from nightcap.memory.search.vectors import Embedder
 from nightcap.models.boundary import Question
 from nightcap.pipeline.tuning import labelled
@@ -20,6 +20,7 @@ ALLOWED = {
     "changes": CHANGES,
     "changed": (*CHANGES, "retracts"),
     "repeats": ("same", "adds"),
+    "more": ("adds", "different"),
     "exception": ("different",),
     "sibling": ("different",),
     "unrelated": ("different",),
@@ -136,6 +137,20 @@ def _of_story(text: str, statements: list[str]) -> Iterator[Weighted]:
             yield 0.15, _note(sentence.strip(), "chatter")
 
 
+def _of_wordings(text: str, statements: list[str], chance: Random) -> Iterator[Weighted]:
+    """The question that checks a distilled note: does this one statement, or sentence, hold all that lasts in it?"""
+    if len(statements) > 1:
+        yield 0.8, _pair(text, chance.choice(statements), "adds")
+    elif statements and len(sentences(text)) > 1:
+        lesson = content_terms(statements[0])
+        for sentence in map(str.strip, sentences(text)):
+            held = share(lesson, content_terms(sentence))
+            if held >= 0.85:
+                yield 0.3, _pair(text, sentence, "same")
+            elif held <= 0.55 and len(content_terms(sentence)) >= 4:
+                yield 0.25 if held >= 0.25 else 0.04, _pair(text, sentence, "more")
+
+
 def _varied(text: str, chance: Random) -> str:
     """A sleep compares jotted notes with worded cores, so a full stop or a backtick must not matter."""
     text = text.rstrip(".") if chance.random() < 0.12 else text
@@ -147,9 +162,13 @@ def about_notes(embedder: Embedder, seed: int) -> list[Example]:
     found = [*_of_short_notes(embedder, seed), *_of_neighbours(families, embedder, chance)]
     for family in families:
         found += _of_family(family)
+        if family.get("first"):
+            found += _of_wordings(family["first"], [family["core"]], chance)
     for note in rows.read("notes"):
-        found += [*_of_note(note, 0.6), *_of_story(note["text"], note.get("says", []))]
-    chosen = [example for share, example in found if chance.random() < share]
+        found += _of_note(note, 0.6)
+        found += _of_story(note["text"], note.get("says", []))
+        found += _of_wordings(note["text"], note.get("says", []), chance)
+    chosen = [example for weight, example in found if chance.random() < weight]
     return [Example(e.question, tuple(_varied(text, chance) for text in e.texts), e.answers) for e in chosen]
 
 

@@ -87,7 +87,31 @@ def test_a_note_with_a_literal_that_the_core_lacks_is_never_mere_evidence(home, 
     note = "Snapshots are kept in the vault7 bucket."
     home.remember(CORE)
     script.opinion.relate("same", CORE, note)
+    (operation,) = slept(home, note)
+    assert (operation.kind, operation.restated) == ("attach", f"{CORE} {note}") and operation.warnings
+
+
+def test_a_long_core_takes_no_more_sentences(home, script):
+    core, note = f"{CORE} {'They are slow. ' * 15}".strip(), "Snapshots are kept in the vault7 bucket."
+    home.remember(core)
+    script.opinion.relate("same", core, note)
     assert [(op.kind, op.content) for op in slept(home, note)] == [("new_core", note)]
+
+
+def test_a_sentence_that_the_writer_stops_before_is_kept(home, amending):
+    rest = "Legal insists on encryption."
+    home.remember(f"{CORE} {rest}")
+    amending(core=f"{CORE} {rest}")
+    assert contents(slept(home, NOTE)) == [f"{WHOLE} {rest}"]
+
+
+def test_a_note_under_a_glob_finds_its_core_among_likelier_ones_elsewhere(home, amending):
+    for number in range(12):
+        home.remember(NOTE, paths=f"other{number}/**")
+    core = home.remember(CORE, paths="db/**")
+    amending()
+    home.add(NOTE, paths="db/**")
+    assert [op.target_id for op in slept(home)] == [core.id]
 
 
 def test_a_retraction_retires_its_core_and_is_no_core_itself(home, retracting):

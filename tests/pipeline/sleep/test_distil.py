@@ -10,18 +10,41 @@ from nightcap.pipeline.sleep.distil import AN_EVENT
 
 FACT = "Lint runs before tests on port 8080 unless SKIP_LINT is set."
 STORY = "Found this after 3 tries."
-NOTE = f"{STORY} {FACT}"
+LESSON = f"Turns out: {FACT}"
+NOTE = f"{STORY} {LESSON}"
 
 
 @pytest.fixture(autouse=True)
 def the_story_is_no_fact(script):
     script.opinion.tell("lasting", "status", STORY)
+    script.opinion.tell("lasting", "messy", LESSON)
 
 
 def test_a_clean_statement_is_copied_with_no_call_to_the_writer(home, script):
     notes = ["Type hints are optional in samples/.", 'Lint: `tox -e lint -- "src"`', "数据库里禁止使用外键。"]
     assert sorted(contents(slept(home, *notes))) == sorted(notes)
     assert not script.chat.prompts
+
+
+def test_a_lesson_that_is_a_clean_sentence_is_copied_with_no_call_to_the_writer(home, script):
+    script.writes(f"{STORY} {FACT}", FACT)
+    (operation,) = slept(home, f"{STORY} {FACT}")
+    assert (operation.content, operation.dropped, script.chat.prompts) == (FACT, (STORY,), [])
+
+
+def test_an_edited_template_sees_every_story(home, script, tmp_path):
+    home.copy_templates(tmp_path / "own", "word")
+    script.writes(f"{STORY} {FACT}", FACT)
+    home.add(f"{STORY} {FACT}")
+    home.sleep(prompts=tmp_path / "own")
+    assert len(script.chat.prompts) == 1
+
+
+def test_a_reason_stays_with_its_fact(home, script):
+    note, lines = "So exports are gzipped, as the link is slow.", ["Exports are gzipped.", "The link is slow."]
+    script.writes(note, *lines)
+    script.opinion.told["relation", (note, lines[0])] = "same"
+    assert contents(slept(home, note)) == [" ".join(lines)]
 
 
 def test_a_story_becomes_its_lesson_and_what_it_drops_is_listed(home, script):
