@@ -53,8 +53,8 @@ Question = Literal["relation", "lasting", "repair", "entailment"]
 ANSWERS: dict[Question, tuple[str, ...]] = {
     # (later note, earlier fact). A note that `replaces` a fact gives all of it anew; one that `amends` it, a part.
     "relation": ("same", "adds", "replaces", "amends", "retracts", "different"),
-    # (note,). The first three are lasting facts: one fit to be a core, one that needs rewriting, one with no subject.
-    "lasting": ("clean", "messy", "fragment", "temporary", "retraction", "guess", "plan", "status"),
+    # (note,). The first four last: a fact fit to be a core, one that needs rewriting, several, one with no subject.
+    "lasting": ("clean", "messy", "several", "fragment", "temporary", "retraction", "guess", "plan", "status"),
     # (critique,)
     "repair": (
         "split",

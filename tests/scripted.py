@@ -109,7 +109,7 @@ def trusting_weights():
 
 def writes(models, note, *statements):
     """The judge finds the note messy, and the writer next distils it into these statements, which hold all of it."""
-    models.opinion.tell("lasting", "messy", note)
+    models.opinion.tell("lasting", "messy" if len(statements) == 1 else "several", note)
     relation = "same" if len(statements) == 1 else "adds"
     models.opinion.told |= {("relation", (note, statement)): relation for statement in statements}
     models.chat.replies.append("\n".join(statements))

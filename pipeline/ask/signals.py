@@ -15,7 +15,7 @@ FINER = {
     "same": ("same", "adds"),
     "changed": ("replaces", "amends", "retracts"),
     "different": ("different",),
-    "lasting": ("clean", "messy", "fragment", "temporary", "retraction"),
+    "lasting": ("clean", "messy", "several", "fragment", "temporary", "retraction"),
     "chatter": ("guess", "plan", "status"),
 }
 """The second opinion's answers that make up each of those."""

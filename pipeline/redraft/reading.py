@@ -16,7 +16,9 @@ AIMING = ("to_attach", "to_supersede", "retarget", "merge")
 _GROUPS = (WORDING, AIMING, ("to_new_core",), ("to_verbatim",), ("withdraw",), ("retire",))
 _SURE = 0.45
 # These lose something, so they need a clear request.
-_CLEAR = {"withdraw": 0.8, "retire": 0.7}
+_CLEAR = {"withdraw": 0.7, "retire": 0.7}
+_PLAUSIBLE = 0.15
+_LEAST_REST = 0.2
 _SURELY_ASKED_TOO = 0.85
 
 
@@ -60,6 +62,21 @@ def main(denial: Denial) -> Reading | None:
     if denial.named_others and reading.chance < _SURELY_ASKED_TOO:
         return Reading(_best(chances, AIMING).repair, max(_SURE, _best(chances, AIMING).chance))
     return reading if reading.chance >= _CLEAR.get(reading.repair, _SURE) else None
+
+
+def if_not_aiming(denial: Denial) -> Reading | None:
+    """Where no core fits, a critique that may also be about the words is taken so."""
+    chances = _chances(denial, denial.critique)
+    rest = max(_LEAST_REST, 1 - _best(chances, AIMING).chance)
+    wording = _best(chances, WORDING)
+    return Reading(wording.repair, wording.chance / rest) if wording.chance / rest >= _SURE else None
+
+
+def other_wordings(denial: Denial, repair: str) -> list[str]:
+    """The other changes of wording that the critique may well be asking for, likeliest first."""
+    chances = _chances(denial, denial.critique)
+    plausible = [other for other in WORDING if other != repair and chances[other] >= _PLAUSIBLE]
+    return sorted(plausible, key=lambda other: -chances[other])
 
 
 def also(denial: Denial, first: Reading) -> Reading | None:

@@ -21,6 +21,10 @@ from .rewrite import rewrite
 _SURE_OF_KIND = 0.9
 
 
+class NoCoreFits(BadReply):
+    pass
+
+
 def _sources(denial: Denial, *, same_target: bool) -> tuple[Source, ...]:
     sources = denial.operation.sources
     if same_target:
@@ -86,7 +90,7 @@ def _aimed(denial: Denial, repair: str) -> Proposal:
     claim = replace(denial.claims[-1], worded=_statement(denial))
     found = targets.choose(denial, claim, excluded | set(operation.target_ids if is_elsewhere else ()))
     if found is None or found.fact.core is None:
-        raise BadReply("No other core fits it.")
+        raise NoCoreFits("No other core fits it.")
     core, name = found.fact.core, ids.short(found.fact.core.id)
     attaches = repair in ("to_attach", "merge")
     if repair == "retarget":

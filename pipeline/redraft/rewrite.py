@@ -2,11 +2,14 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from itertools import pairwise
 
 from ...base.errors import BadReply
+from ...base.text.diffs import phrases_only_in
 from ...base.text.literals import absent, holds
-from ...base.text.terms import content_terms, equivalent, overlap, share, words
+from ...base.text.sentences import sentences
+from ...base.text.terms import content_terms, equivalent, numbers, overlap, share, words
 from ..sleep import check, relate
 from ..sleep.facts import BY_MODEL, Worded
 from . import reading
@@ -19,6 +22,8 @@ _STANDS_ALONE = 0.6
 _STATES_SOMETHING = 0.15
 _CONTRADICTED = 0.5
 _MOST_NOTES = 2
+_TERSE = 6
+"""Words."""
 _LIMIT = re.compile(r"(\d{1,4}) (word|char)")
 
 
@@ -66,16 +71,31 @@ def _keeps_the_rest(denial: Denial, repair: str, text: str) -> None:
     lost = absent(denial.text, text)
     if repair != "add":
         lost = [literal for literal in lost if not holds(denial.critique, literal)]
-    allowed = {"add": 0, "split": 0, "correct": len(absent(text, denial.text)) + 1}.get(repair, len(lost))
+    new = len(absent(text, denial.text))
+    allowed = {"add": 0, "split": new, "correct": new + 1}.get(repair, len(lost))
     if len(lost) > allowed:
         raise check.Dropped(lost)
     if not content_terms(text) & content_terms(denial.text):
         raise BadReply("It is about something else.")
 
 
+def _new_values(denial: Denial) -> frozenset[str]:
+    return numbers(denial.critique) - numbers(denial.text)
+
+
+def _on_offer(denial: Denial) -> list[str]:
+    """What a redraft that changed nothing may have missed, in the critique or else in the notes."""
+    notes = " ".join(denial.notes)
+    is_terse = len(words(denial.critique)) <= _TERSE
+    exact = absent(denial.critique, denial.text) or absent(notes, denial.text)
+    phrases = phrases_only_in(denial.critique, denial.text) if is_terse else phrases_only_in(notes, denial.text)
+    terms = [word for phrase in phrases for word in phrase.split() if content_terms(word)]
+    return exact or sorted(terms, key=lambda term: -relate.likeness(denial.night, term, " ".join(phrases)))[:1]
+
+
 def _does_as_asked(denial: Denial, repair: str, text: str) -> None:
     if any(equivalent(text, each.text) for each in (*denial.earlier, denial)):
-        supplied = absent(denial.critique, denial.text) or absent(" ".join(denial.notes), denial.text)
+        supplied = _on_offer(denial)
         raise check.Dropped(supplied) if supplied and repair in ("add", "correct") else BadReply("It changes nothing.")
     if repair == "shorten" and len(text) >= len(denial.text):
         raise BadReply("It is no shorter.")
@@ -105,7 +125,8 @@ def _is_sound(denial: Denial, repair: str, statements: list[str], sources: list[
         raise BadReply("It is still one statement.")
     for statement in statements:
         check.invents_nothing(statement, sources)
-        if repair != "correct":  # A correction contradicts its notes on purpose.
+        # A correction contradicts its notes on purpose.
+        if repair != "correct" and not (repair == "split" and numbers(statement) & _new_values(denial)):
             _follows(denial, statement, sources)
         is_the_critique = share(content_terms(statement), content_terms(" ".join([denial.text, *denial.notes]))) == 0
         if (
@@ -124,6 +145,8 @@ def _attempt(denial: Denial, repair: str, fault: BadReply | None) -> list[Worded
     keep = fault.lost[:3] if isinstance(fault, check.Dropped) else []
     if fault and not keep and repair == "split":
         written = asker.statements("word", sources, denial.quoted, notes=[denial.text], keep=[], fault=None)
+    elif fault and not keep and repair == "reword":
+        written = asker.statements("word", sources, denial.quoted, notes=denial.notes[-1:], keep=[], fault=None)
     elif fault and not keep and repair == "shorten":
         written = asker.statements("shorten", sources, denial.quoted, fact=denial.text)
     else:
@@ -138,6 +161,22 @@ def _attempt(denial: Denial, repair: str, fault: BadReply | None) -> list[Worded
     return [Worded(text, BY_MODEL) for text in written]
 
 
+def _with_new_values(denial: Denial, statements: list[Worded]) -> list[Worded]:
+    """A critique that asks for a split or a cut may correct a value too, in a sentence of its own."""
+    found, parts = list(statements), sentences(denial.critique)
+    for part in parts if len(parts) > 1 else ():
+        if not numbers(part) & _new_values(denial) - numbers(" ".join(each.text for each in found)):
+            continue
+        place = max(range(len(found)), key=lambda each: overlap(found[each].text, part))
+        if found[place].by == BY_MODEL and overlap(found[place].text, part):
+            alone = Denial(
+                denial.night, replace(denial.operation, content=found[place].text, restated=None, critique=part)
+            )
+            with suppress(BadReply):
+                found[place : place + 1] = _attempt(alone, "correct", BadReply("It has the old value."))
+    return found
+
+
 def rewrite(denial: Denial, repair: str) -> list[Worded]:
     """One statement, or several for a split."""
     dictated = _dictated(denial, repair, "")
@@ -146,6 +185,10 @@ def rewrite(denial: Denial, repair: str) -> list[Worded]:
     if not denial.night.uses("wording"):
         raise BadReply("Wording is switched off.")
     try:
-        return _attempt(denial, repair, None)
+        return _with_new_values(denial, _attempt(denial, repair, None))
     except BadReply as fault:
+        # The writer reads the critique for itself, and may have read it better.
+        for other in reading.other_wordings(denial, repair):
+            with suppress(BadReply):
+                return _attempt(denial, other, None)
         return _attempt(denial, repair, fault)

@@ -48,7 +48,13 @@ def _repaired(denial: Denial) -> list[Proposal]:
         wording, other = (first, second) if first.repair in reading.WORDING else (second, first)
         proposals = repairs.carry_out_both(denial, wording.repair, other.repair)
     else:
-        proposals = repairs.carry_out(denial, first.repair)
+        try:
+            proposals = repairs.carry_out(denial, first.repair)
+        except repairs.NoCoreFits:
+            first = reading.if_not_aiming(denial)
+            if first is None:
+                raise
+            proposals = repairs.carry_out(denial, first.repair)
     if len(proposals) == 1 and _is_repeat(denial, proposals[0]):
         raise BadReply("It would be an earlier attempt again.")
     read_as = f"The critique was read as: {first.repair.replace('_', ' ')} ({first.chance:.0%} sure)."

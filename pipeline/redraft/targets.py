@@ -13,6 +13,7 @@ from .denial import Denial
 
 _CANDIDATES = 4
 _LEAST_LIKENESS = 0.15
+_UNRELATED, _POINTED_AT = 0.9, 0.4
 # Beside the claim's own likeness to a core: the critique's pointing at it, the judge's view, and being the target.
 _POINTED_WEIGHT, _RELATED_WEIGHT, _TARGET_WEIGHT = 0.7, 0.6, 0.3
 
@@ -76,4 +77,8 @@ def choose(denial: Denial, claim: Claim, excluded: Collection[str]) -> Compariso
     own = [denial.target] if denial.target else []
     options = usable(denial.named_others) or usable(denial.named.values())
     options = options or usable([*own, *_near(night, operation, [claim.text, denial.critique])])
-    return max((_compared(denial, claim, core) for core in options), key=merit, default=None)
+    best = max((_compared(denial, claim, core) for core in options), key=merit, default=None)
+    if best is None or denial.named or best.fact.core == denial.target:
+        return best
+    is_unrelated = best.chance("different") >= _UNRELATED and pointed_at(denial, best.fact.text) < _POINTED_AT
+    return None if is_unrelated else best

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ...base.errors import BadReply
 from ...base.text.echoes import is_echo
 from ...base.text.literals import absent
-from ...base.text.terms import equivalent
+from ...base.text.terms import equivalent, names
 from ...memory.records import Core
 from ...memory.store import ids
 from ..ask.panel import Finding
@@ -16,7 +16,7 @@ from .facts import BY_MODEL, Claim, Fact, Node, Value, failing_alone
 from .graph import TopicGraph, named_core
 from .judge import Comparison
 
-_ADDS = 0.5
+_ADDS, _ONLY_REPEATS = 0.5, 0.85
 _CANNOT_STAND_ALONE = 0.6
 
 
@@ -48,7 +48,9 @@ class Memory:
     def _confirm(self, comparison: Comparison) -> None:
         """Evidence alone, if the fact holds all that the claim says. Else the fact is restated with it."""
         claim, value = comparison.claim, comparison.fact.latest
-        lacking = absent(claim.text, value.worded.text)
+        lacking = set(absent(claim.text, value.worded.text))
+        if comparison.chance("same") * comparison.finding.share("same") >= _ONLY_REPEATS:
+            lacking -= names(claim.text)  # Such as who said so this time. The operation lists them as dropped.
         if lacking or comparison.finding.share("adds") >= _ADDS:
             if value.verbatim:
                 raise BadReply("That one keeps its exact words.")

@@ -6,20 +6,21 @@ from dataclasses import replace
 from ...base.errors import BadReply
 from ...base.text import dates
 from ...base.text.literals import absent, literals
-from ...base.text.sentences import sentences
+from ...base.text.sentences import sentences, standalone
 from ...base.text.terms import content_terms, identifiers, overlap, share
 from ..night import Night
 from . import check, relate
 from .facts import BY_MODEL, Claim, Worded
 
-_MESSY = 0.5
+_MESSY, _SEVERAL, _SURELY_SEVERAL = 0.5, 0.6, 0.7
 _AN_EVENT_FROM = 0.6
-_HOLDS_THE_NOTE, _ONE_FACT, _SURELY_HOLDS_IT = 0.35, 0.5, 0.8
+_HOLDS_THE_NOTE, _SURELY_HOLDS_IT = 0.35, 0.8
 _ALIKE = 0.7
 # A sentence with less of its words in the statements has been left out.
 _COVERED = 0.4
 _RELATED = 0.25
-_LASTS, _A_FACT, _SURELY_A_FACT = 0.4, 0.7, 0.9
+_LASTS, _CLEAN, _A_FACT, _SURELY_A_FACT = 0.4, 0.5, 0.7, 0.85
+_COPIED = 0.8
 _A_STORY = 3
 """Sentences."""
 MOST_CHARACTERS = 280
@@ -65,12 +66,10 @@ def _left_out(night: Night, claim: Claim, statements: Sequence[str]) -> list[Cla
     for sentence in map(str.strip, sentences(claim.quote)):
         if sentence == claim.quote or share(content_terms(sentence), said) >= _COVERED:
             continue
-        # Beside one lesson, a sentence with nothing exact of its own is only more of the story.
-        if len(statements) == 1 and not absent(sentence, statements[0]):
-            continue
         if all(relate.likeness(night, sentence, statement) < _RELATED for statement in statements):
             part = _read(night, claim, sentence)
-            if part.lasting * (part.is_a("clean") + part.is_a("messy") * (len(statements) > 1)) >= _SURELY_A_FACT:
+            is_exact = len(statements) > 1 or absent(sentence, statements[0])
+            if is_exact and part.lasting * (1 - part.is_a("fragment")) >= _SURELY_A_FACT:
                 found.append(part)
     return found
 
@@ -85,26 +84,56 @@ def _lasting(night: Night, claim: Claim, statements: Sequence[str]) -> list[str]
     return found
 
 
+def _is_one_fact(night: Night, claim: Claim) -> bool:
+    return night.asker.opinion is not None and claim.is_a("several") < _SEVERAL
+
+
+def _with_the_lesson(night: Night, claim: Claim, statements: list[str]) -> list[str]:
+    """The writer may take a remark on a clean statement for the lesson, and pass over the statement."""
+    said = content_terms(" ".join(statements))
+    parts = [part.strip() for part in sentences(claim.quote)]
+    last = max(range(len(parts)), key=lambda place: overlap(parts[place], statements[0]))
+    missed = [_read(night, claim, part) for part in parts[:last] if share(content_terms(part), said) < _COVERED]
+    return [part.quote for part in missed if part.lasting * part.is_a("clean") >= _CLEAN] + statements
+
+
+def _untrimmed(night: Night, claim: Claim, statement: str) -> str:
+    """What the writer trims from a sentence that was clean already is likely a condition."""
+    source = max(sentences(claim.quote), key=lambda part: overlap(part, statement)).strip()
+    mine, theirs = content_terms(statement), content_terms(source)
+    is_trimmed = theirs - mine and share(mine, theirs) >= _COPIED and not absent(statement, source)
+    if not is_trimmed or source == claim.quote or night.asker.opinion is None:
+        return statement
+    part = _read(night, claim, source)
+    return standalone(source) if part.lasting * part.is_a("clean") >= _A_FACT else statement
+
+
 def _one_a_fact(night: Night, claim: Claim, statements: list[str]) -> list[str]:
     """The writer may make a statement of a reason or a detail, which means little without its fact."""
-    if len(statements) == 1 or night.asker.opinion is None:
-        return statements
-    is_one = any(_holds(night, claim, statement) >= _ONE_FACT for statement in statements)
     facts = statements[:1]
     for statement in statements[1:]:
-        has_room = len(facts[-1]) + len(statement) < MOST_CHARACTERS
-        if has_room and (is_one or relate.relation(night, statement, facts[-1], [claim.entry.id]).answer == "same"):
-            facts[-1] += f" {statement}"
+        belongs = _is_one_fact(night, claim) or _read(night, claim, statement).is_a("fragment") >= _A_FACT
+        if belongs and len(facts[-1]) + len(statement) < MOST_CHARACTERS:
+            facts[-1] = f"{standalone(facts[-1])} {statement}"
         else:
             facts.append(statement)
     return facts
+
+
+def _is_reference(night: Night, claim: Claim) -> bool:
+    """Sentences that all last, and that the judge is not sure are several facts: there is no story to leave out."""
+    parts = sentences(claim.quote)
+    if len(parts) == 1 or night.asker.opinion is None or claim.is_a("several") >= _SURELY_SEVERAL:
+        return False
+    read = [_read(night, claim, part.strip()) for part in parts]
+    return all(part.lasting >= _A_FACT and part.is_a("clean") >= _LASTS for part in read)
 
 
 def _lesson(night: Night, claim: Claim) -> str | None:
     """The sentence that is a clean statement and holds all that lasts. The writer could only copy it, or spoil it."""
     parts = [part.strip().rstrip(";；") for part in sentences(claim.quote)]
     # Whoever edits the template wants the writer to see every story.
-    if len(parts) == 1 or night.asker.opinion is None or night.asker.prompts.is_overridden("word"):
+    if len(parts) == 1 or not _is_one_fact(night, claim) or night.asker.prompts.is_overridden("word"):
         return None
     read = [_read(night, claim, part) for part in parts]
     clean = [part.quote for part in read if part.lasting * part.is_a("clean") >= _A_FACT]
@@ -126,6 +155,10 @@ def _attempt(night: Night, claim: Claim, fault: BadReply | None) -> list[str]:
     statements = _lasting(night, claim, statements)
     for statement in statements:
         check.follows(night.asker, statement, note, [claim.entry.id])
+    if not night.asker.prompts.is_overridden("word"):
+        statements = list(dict.fromkeys(_untrimmed(night, claim, statement) for statement in statements))
+    if _is_one_fact(night, claim):
+        statements = _with_the_lesson(night, claim, statements)
     _drops_only_story(night, claim, statements)
     if len(statements) == 1:
         _holds_the_note(night, claim, statements[0])
@@ -147,7 +180,7 @@ def _written(night: Night, claim: Claim) -> list[Worded]:
     except BadReply as fault:
         statements = _attempt(night, claim, fault)
     found = [Worded(text, BY_MODEL) for text in statements]
-    for part in _left_out(night, claim, statements):
+    for part in [] if _is_one_fact(night, claim) else _left_out(night, claim, statements):
         # A sentence of the story that cannot be distilled is no fact.
         found += [worded for worded in _wordings(night, part) if not worded.warnings]
     return found
@@ -182,8 +215,10 @@ def dated(night: Night, claim: Claim, worded: Worded) -> Worded:
 
 def _wordings(night: Night, claim: Claim) -> list[Worded]:
     # A fragment or a retraction means something only beside the fact that it is about, so it is not distilled either.
-    is_messy = claim.is_a("messy") >= _MESSY
+    is_messy = claim.is_a("messy") + claim.is_a("several") >= _MESSY
     if not is_messy or "```" in claim.quote or not night.uses("wording"):
+        return [Worded(claim.quote)]
+    if _is_reference(night, claim):
         return [Worded(claim.quote)]
     lesson = _lesson(night, claim)
     if lesson:

@@ -1,6 +1,6 @@
 """Stage 3: the topic graph of tonight's claims and the cores near them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -18,12 +18,15 @@ from .facts import Claim, Node, record_of, text_of
 from .gather import Batch
 
 _NEIGHBOURS = 8
-_CORES_BY_MEANING, _CORES_BY_NAME = 5, 2
+_CORES_BY_MEANING, _CORES_BY_NAME = 5, 3
 _LEAST_EDGE = 0.2
 _TOPIC_EDGE = 0.4
 _RARE = 6
 _ROWS_AT_ONCE = 512
+_TINY = 1e-9
 _WORD_WEIGHT, _NAME_WEIGHT, _TOPIC_WEIGHT = 0.25, 0.1, 0.06
+# A change may share no word with what it changes, but few other notes have its topic.
+_RARE_TOPIC_WEIGHT = 0.14
 # A vague note is tied to its subject by an old value that it mentions, its topic, or having just been written.
 _NUMBER_WEIGHT_IF_VAGUE, _TOPIC_WEIGHT_IF_VAGUE, _TIME_WEIGHT_IF_VAGUE = 0.3, 0.2, 0.15
 _JUST_BEFORE = timedelta(minutes=30)
@@ -80,9 +83,8 @@ def named_core(night: Night, claim: Claim) -> Core | None:
 
 
 def _telling_terms(claim: Claim) -> frozenset[str]:
-    if claim.is_vague:
-        return _named(claim.quote) | numbers(claim.quote) | {claim.entry.topic or ""}
-    return _named(claim.quote)
+    terms = _named(claim.quote) | {claim.entry.topic or ""}
+    return terms | numbers(claim.quote) if claim.is_vague else terms
 
 
 def _nearest_cores(night: Night, batch: Batch, vectors: Vectors) -> list[list[str]]:
@@ -101,7 +103,7 @@ def _nearby_cores(night: Night, batch: Batch, claims: Sequence[Claim], vectors: 
     shelves = [("current", batch.scope)]
     found = _nearest_cores(night, batch, vectors)
     for claim, mine in zip(claims, found, strict=True):
-        terms = " ".join(sorted(_telling_terms(claim)))
+        terms = " ".join(sorted(_telling_terms(claim))).strip()
         if night.uses("graph") and len(mine) == _CORES_BY_MEANING and terms:
             scores = term_scores(night.ledger, terms, shelves)
             mine += sorted(scores, key=lambda i: -scores[i])[: _CORES_BY_MEANING if claim.is_vague else _CORES_BY_NAME]
@@ -146,12 +148,24 @@ def _bonus_if_vague(node: Node, other: Node) -> float:
     )
 
 
-def _bonus(first: Node, second: Node) -> float:
-    a, b = content_terms(text_of(first)), content_terms(text_of(second))
+def _words_of(node: Node) -> str:
+    """A note's own words may name the old value, which its statement leaves out."""
+    return node.quote if isinstance(node, Claim) else node.content
+
+
+def _rare_topics(nodes: Sequence[Node]) -> set[str]:
+    counts = Counter(topic for node in nodes for topic in _topics(node))
+    return {topic for topic, count in counts.items() if count <= _RARE}
+
+
+def _bonus(first: Node, second: Node, rare_topics: set[str]) -> float:
+    a, b = content_terms(_words_of(first)), content_terms(_words_of(second))
+    topics = _topics(first) & _topics(second)
     return (
         _WORD_WEIGHT * len(a & b) / max(2, min(len(a), len(b)))
-        + _NAME_WEIGHT * bool(_named(text_of(first)) & _named(text_of(second)))
-        + _TOPIC_WEIGHT * bool(_topics(first) & _topics(second))
+        + _NAME_WEIGHT * bool(_named(_words_of(first)) & _named(_words_of(second)))
+        + _TOPIC_WEIGHT * bool(topics)
+        + _RARE_TOPIC_WEIGHT * bool(topics & rare_topics)
         + max(_bonus_if_vague(first, second), _bonus_if_vague(second, first))
     )
 
@@ -172,7 +186,8 @@ def embed(night: Night, nodes: Sequence[Node]) -> Vectors:
 
 def build(night: Night, batch: Batch, claims: Sequence[Claim], waiting: Sequence[Node]) -> TopicGraph:
     """`claims` are oldest first. `waiting` is what unreviewed operations rest on and aim at."""
-    vectors = embed(night, claims)
+    vectors = embed(night, claims) + embed(night, [Claim.of(claim.entry, claim.quote) for claim in claims])
+    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), _TINY)
     nearby = _nearby_cores(night, batch, claims, vectors)
     wanted = {i for mine in nearby for i in mine} - {record_of(node).id for node in waiting}
     others = [*waiting, *(core for core in cores.by_ids(night.ledger, wanted) if core.paths == batch.paths)]
@@ -184,8 +199,11 @@ def build(night: Night, batch: Batch, claims: Sequence[Claim], waiting: Sequence
     if night.uses("graph"):
         pairs.update(_sharing_a_rare_term(nodes), _written_just_before(claims))
     graph = nx.empty_graph(len(nodes))
+    rare_topics = _rare_topics(nodes)
     for a, b in sorted({(min(pair), max(pair)) for pair in pairs if pair[0] != pair[1]}):
-        weight = float(vectors[a] @ vectors[b]) + (_bonus(nodes[a], nodes[b]) if night.uses("graph") else 0)
+        weight = float(vectors[a] @ vectors[b]) + (
+            _bonus(nodes[a], nodes[b], rare_topics) if night.uses("graph") else 0
+        )
         # A vague note may share nothing with the fact that it is about.
         if weight >= _LEAST_EDGE or (a < len(claims) and claims[a].is_vague):
             graph.add_edge(a, b, weight=weight)

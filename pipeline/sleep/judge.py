@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from ...base.text.literals import absent
-from ...base.text.terms import content_terms
+from ...base.text.terms import content_terms, share
 from ...memory.records import cores
 from ..ask.panel import Finding
 from ..night import Night
@@ -12,10 +12,10 @@ from . import check, relate
 from .facts import Claim, Fact, quoted_by
 from .graph import TopicGraph
 
-_LEAST_EDGE = 0.33
-_MOST_ASKED, _MOST_ASKED_IF_VAGUE = 3, 5
+_LEAST_EDGE = 0.3
+_MOST_ASKED, _MOST_ASKED_IF_VAGUE = 4, 5
 # Past the first, a fact is asked about only if its edge is nearly the strongest, or nothing fits yet.
-_NEARLY, _HALF = 0.85, 0.65
+_NEARLY, _HALF = 0.85, 0.55
 _FITS = 0.8
 # A fact that is taken for a repeat gets no core, which is worse than a second core for one fact.
 SAME = 0.7
@@ -26,6 +26,10 @@ DOUBT = 0.3
 _REVERTED = 0.8
 _MOSTLY, _FOLLOWS = 0.5, 0.7
 _A_FEW_WORDS = 2
+# Shares of a fact's terms that a later edition keeps. The edition may be somewhat longer.
+_EDITED, _BARELY_EDITED, _LONGER = 0.4, 0.85, 0.15
+_LONG = 20
+"""Terms."""
 _RETRACTS, _SURELY_A_RETRACTION = 0.5, 0.85
 
 
@@ -44,6 +48,9 @@ class Comparison:
         is_meant = self.claim.promoted_by or self.claim.entry.replaces_id
         changed = self.chance("changed")
         if changed >= CHANGED and (is_meant or changed * self.claim.lasting >= _CHANGED_FOR_GOOD):
+            return "changed"
+        # A note with no subject must be about some other fact.
+        if self.finding.answer == "changed" and self.claim.lasting * self.claim.is_a("fragment") >= _FITS:
             return "changed"
         return "same" if self.chance("same") >= SAME else "different"
 
@@ -65,6 +72,18 @@ def _only_rewords(night: Night, claim: Claim, fact: Fact, finding: Finding) -> b
     return any(relate.relation(night, claim.quote, text, quoted).chances["same"] >= SAME for text in others)
 
 
+def _is_new_edition(claim: Claim, fact: Fact, finding: Finding) -> bool:
+    """The same line, edited. The judge is sure that it is this fact, but torn between a change and an addition."""
+    old, new = content_terms(fact.text), content_terms(claim.text)
+    kept = min(share(old, new), share(new, old) + _LONGER)
+    if finding.chances["different"] > 1 - _FITS or kept < _EDITED or old <= new:
+        return False
+    # The judge reads only the start of a long text.
+    is_unread = kept >= _BARELY_EDITED and len(old) >= _LONG and bool(absent(fact.text, claim.text))
+    replaces = finding.chances["changed"] * finding.share("replaces")
+    return is_unread or replaces >= DOUBT
+
+
 def compare(night: Night, claim: Claim, fact: Fact) -> Comparison:
     """The judge sees the note's own words, in which a change or a retraction shows best."""
     quoted = quoted_by(claim, fact)
@@ -79,6 +98,10 @@ def compare(night: Night, claim: Claim, fact: Fact) -> Comparison:
         says_more = len(content_terms(claim.text) - content_terms(fact.text)) > _A_FEW_WORDS
         shares = {"adds" if says_more else "same": 1.0}
         finding = Finding({"same": same, "changed": 0.0, "different": 1 - same}, finding.signals, shares)
+    elif _is_new_edition(claim, fact, finding):
+        different = finding.chances["different"]
+        chances = {"same": 0.0, "changed": 1 - different, "different": different}
+        finding = Finding(chances, finding.signals, {"replaces": 1.0})
     return Comparison(claim, fact, finding)
 
 

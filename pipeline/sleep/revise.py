@@ -13,7 +13,9 @@ from ..ask.panel import Finding
 from ..night import Night
 from . import check, relate
 from .distil import MOST_CHARACTERS, dated
+from .exchange import exchanged
 from .facts import BY_MODEL, Claim, Fact, Worded, quoted_by
+from .judge import DOUBT
 
 # The judge's share for "gives the whole fact anew", from which the note's own statement is tried first.
 _WHOLE = 0.6
@@ -22,6 +24,7 @@ _STILL_OUTDATED = 0.7
 # A wording that loses so many terms is shown to the judge, which may find a part missing.
 _MAY_BE_A_PART = 3
 _STILL_THERE = 0.5
+_SURELY_A_DETAIL = 0.85
 
 
 def _with_the_rest(night: Night, claim: Claim, fact: Fact, text: str) -> str:
@@ -30,7 +33,7 @@ def _with_the_rest(night: Night, claim: Claim, fact: Fact, text: str) -> str:
     revised = max(parts, key=lambda part: overlap(part, text))
     for part in parts[parts.index(revised) + 1 :]:
         is_left_out = share(content_terms(part), content_terms(text)) < _STILL_THERE
-        if is_left_out and relate.relation(night, claim.quote, part, quoted_by(claim, fact)).answer != "changed":
+        if is_left_out and relate.relation(night, claim.quote, part, quoted_by(claim, fact)).chances["changed"] < DOUBT:
             text = f"{text} {part}"
     return text
 
@@ -52,6 +55,10 @@ def _written(
 
     try:
         return attempt(claim.quote, [])
+    except _DropsProse as fault:
+        with suppress(BadReply):
+            return attempt(claim.quote, fault.lost[:3])
+        return dated(night, claim, Worded(fault.text, BY_MODEL, (f"{fault} See whether that still holds.",)))
     except check.Dropped as fault:
         return attempt(claim.quote, fault.lost[:3])
     except BadReply:
@@ -61,6 +68,8 @@ def _written(
 def _unexplained(claim: Claim, old: str, text: str) -> list[str]:
     """The old literals that are lost, if there are more than the note names or has new ones for."""
     lost = absent(old, text)
+    # Two words of one name count once.
+    lost = [literal for literal in lost if not any(f"{other} {literal}" in old for other in lost if other.istitle())]
     unnamed = [literal for literal in lost if not holds(claim.quote, literal)]
     new = len(absent(text, old))
     allowed = max(1, new) if unnamed == lost else max(0, new - len(lost) + len(unnamed))
@@ -72,6 +81,14 @@ def _unexplained(claim: Claim, old: str, text: str) -> list[str]:
 
     # Those in the clauses that are most like the note are probably the ones that it changes.
     return sorted(unnamed, key=nearness)[: len(unnamed) - allowed]
+
+
+class _DropsProse(check.Dropped):
+    """What is lost holds no literal, and may only have explained the old value."""
+
+    def __init__(self, old: str, text: str) -> None:
+        super().__init__(phrases_only_in(old, text))
+        self.text = text
 
 
 def _changes_soundly(night: Night, claim: Claim, fact: Fact, text: str) -> None:
@@ -91,7 +108,8 @@ def _changes_soundly(night: Night, claim: Claim, fact: Fact, text: str) -> None:
     ] >= _STILL_OUTDATED:
         raise BadReply("It does not say what the note says.")
     if len(unnamed) >= _MAY_BE_A_PART and relate.relation(night, text, old, quoted).share("amends") >= _SURELY_PARTIAL:
-        raise check.Dropped(absent(old, f"{text} {claim.quote}") or phrases_only_in(old, text))
+        lost = absent(old, f"{text} {claim.quote}")
+        raise check.Dropped(lost) if lost else _DropsProse(old, text)
 
 
 def changed(night: Night, claim: Claim, fact: Fact, finding: Finding) -> Worded:
@@ -112,6 +130,8 @@ def changed(night: Night, claim: Claim, fact: Fact, finding: Finding) -> Worded:
     try:
         worded = _written(night, claim, fact, passes, adds=False, is_whole=is_whole)
     except BadReply:
+        with suppress(BadReply):
+            return Worded(exchanged(night, claim, fact), BY_MODEL)
         if claim.is_vague or finding.share("amends") >= _SURELY_PARTIAL:
             raise
         passes(claim.text)
@@ -121,6 +141,12 @@ def changed(night: Night, claim: Claim, fact: Fact, finding: Finding) -> Worded:
         warning = f"It drops {check.listed(lost)}, which the note does not mention."
         return Worded(worded.text, worded.by, (warning,))
     return worded
+
+
+def _is_a_detail(night: Night, claim: Claim, fact: Fact) -> bool:
+    """Asked of the statement as well as of the note, since a long core seems to be about anything."""
+    found = relate.relation(night, claim.text, fact.text, quoted_by(claim, fact))
+    return len(sentences(fact.text)) == 1 and found.chances["same"] >= _SURELY_A_DETAIL
 
 
 def extended(night: Night, claim: Claim, fact: Fact) -> Worded:
@@ -142,6 +168,6 @@ def extended(night: Night, claim: Claim, fact: Fact) -> Worded:
         return _written(night, claim, fact, passes, adds=True)
     except BadReply:
         both = f"{standalone(fact.text)} {standalone(claim.text)}"
-        if len(both) > MOST_CHARACTERS:
+        if len(both) > MOST_CHARACTERS or not _is_a_detail(night, claim, fact):
             raise
         return Worded(both, claim.worded.by, ("No wording joins the two, so the core takes it as one more sentence.",))

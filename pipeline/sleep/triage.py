@@ -12,11 +12,11 @@ from .facts import Claim, record_of, text_of
 from .graph import TopicGraph
 
 # Most status reports read a little like a story with a lesson, and few clean statements read like status.
-_LASTING_IF_CLEAN, _LASTING_IF_MESSY = 0.4, 0.6
+_LASTING_IF_CLEAN, _LASTING_IF_MESSY = 0.4, 0.55
 _LASTING_IF_REPEATED = 0.3
 # A hint lowers the bar without waiving it, or every aside on its subject would be kept.
 _LASTING_IF_PROMOTED = 0.03
-_REPEAT = 0.75
+_REPEAT, _MOSTLY = 0.75, 0.5
 _SCRAP = re.compile(r"(?:#{1,6} |\$ |>>> |PS [^>]*> )[^\n]*")
 _READS_AS = {"guess": "a guess or a question", "plan": "a plan", "status": "passing chatter or today's status"}
 
@@ -51,8 +51,8 @@ def _bar(night: Night, graph: TopicGraph, claim: Claim) -> float:
         return _LASTING_IF_PROMOTED
     if _is_repeated(graph, claim):
         return _LASTING_IF_REPEATED
-    is_messy = claim.reading and night.asker.opinion and claim.reading.likeliest("lasting") == "messy"
-    return _LASTING_IF_MESSY if is_messy else _LASTING_IF_CLEAN
+    is_clean = night.asker.opinion is None or claim.is_a("clean") >= _MOSTLY
+    return _LASTING_IF_CLEAN if is_clean else _LASTING_IF_MESSY
 
 
 def triage(night: Night, graph: TopicGraph, claims: Sequence[Claim], briefs: Sequence[Brief]) -> None:

@@ -13,8 +13,10 @@ from nightcap.memory.search.vectors import Embedder
 from nightcap.models.boundary import Question
 from nightcap.pipeline.tuning import labelled
 
+# The shares of the examples that the last round sees.
+SEVERAL_SEEN, MESSY_SEEN, OTHERS_SEEN = 0.6, 0.35, 0.09
 CHANGES = ("replaces", "amends")
-FACT = ("clean", "messy", "fragment")
+FACT = ("clean", "messy", "several", "fragment")
 # A coarse label allows any of the finer answers.
 ALLOWED = {
     "changes": CHANGES,
@@ -62,6 +64,7 @@ def _is_vague(note: rows.Row) -> bool:
 def _of_note(note: rows.Row, chance: float) -> Iterator[Weighted]:
     if "kind" in note:
         label = note.get("form", "lasting") if note["kind"] == "lasting" else note["kind"]
+        label = "several" if label == "messy" and len(note.get("says", [])) > 1 else label
         yield chance if label in ("clean", "messy") else 0.9, _note(note["text"], label)
     if note.get("kind") == "lasting" and len(note.get("says", [])) == 1:
         yield 0.08, _pair(note["text"], note["says"][0], "same")
@@ -170,6 +173,13 @@ def about_notes(embedder: Embedder, seed: int) -> list[Example]:
         found += _of_wordings(note["text"], note.get("says", []), chance)
     chosen = [example for weight, example in found if chance.random() < weight]
     return [Example(e.question, tuple(_varied(text, chance) for text in e.texts), e.answers) for e in chosen]
+
+
+def about_kinds(embedder: Embedder, seed: int) -> list[Example]:
+    """A last round on notes of one fact and of several, with a little of all else."""
+    chance = Random(seed)
+    shares = {("several",): SEVERAL_SEEN, ("messy",): MESSY_SEEN}
+    return [each for each in about_notes(embedder, seed) if chance.random() < shares.get(each.answers, OTHERS_SEEN)]
 
 
 def about_critiques(embedder: Embedder, seed: int) -> list[Example]:

@@ -9,6 +9,7 @@ again after it.
 """
 
 import argparse
+import math
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,7 +17,7 @@ from random import Random
 
 import torch
 from deberta import Adapter, Deberta
-from judge_examples import Example, about_critiques, about_notes
+from judge_examples import MESSY_SEEN, OTHERS_SEEN, Example, about_critiques, about_kinds, about_notes
 from safetensors.torch import save_file
 
 from nightcap.base.files import replacing
@@ -30,9 +31,9 @@ from nightcap.models.judge.tokens import Tokens, batches_by_length
 WARM_UP_STEPS = 40
 SMOOTHING = 0.03
 STEPS_BETWEEN_CHECKPOINTS = 50
-EXAMPLES = {"notes": about_notes, "critiques": about_critiques}
+# For each round: its examples, its epochs, and the share of the learning rate that it falls from.
+ROUNDS = {"notes": ((about_notes, 3, 1.0), (about_kinds, 1, 0.3)), "critiques": ((about_critiques, 5, 1.0),)}
 RANK = {"notes": 16, "critiques": 8}
-EPOCHS = {"notes": 3, "critiques": 5}
 # For the layers, and for the heads.
 RATES = {"notes": (6e-4, 2e-3), "critiques": (1.2e-3, 4e-3)}
 BATCH_TOKENS = {"notes": 1200, "critiques": 480}
@@ -41,17 +42,18 @@ Batch = list[tuple[list[int], Example]]
 
 
 def steps(name: str, tokens: Tokens) -> Iterator[tuple[Batch, float]]:
-    """Each batch, with the share of the run that is still to come."""
+    """Each batch, with its share of the learning rate."""
     embedder = MiniLM(EMBEDDER.folder, threads=1)
-    for epoch in range(EPOCHS[name]):
-        chosen = EXAMPLES[name](embedder, epoch)
-        Random(epoch).shuffle(chosen)
-        rows = [tokens.of(example.texts) for example in chosen]
-        batches = batches_by_length(rows, BATCH_TOKENS[name])
-        Random(epoch).shuffle(batches)
-        print(f"{len(rows)} examples, {sum(map(len, rows))} tokens, {len(batches)} steps", flush=True)
-        for number, batch in enumerate(batches):
-            yield [(rows[i], chosen[i]) for i in batch], 1 - (epoch + number / len(batches)) / EPOCHS[name]
+    for examples, epochs, first in ROUNDS[name]:
+        for epoch in range(epochs):
+            chosen = examples(embedder, epoch)
+            Random(epoch).shuffle(chosen)
+            rows = [tokens.of(example.texts) for example in chosen]
+            batches = batches_by_length(rows, BATCH_TOKENS[name])
+            Random(epoch).shuffle(batches)
+            print(f"{len(rows)} examples, {sum(map(len, rows))} tokens, {len(batches)} steps", flush=True)
+            for number, batch in enumerate(batches):
+                yield [(rows[i], chosen[i]) for i in batch], first * (1 - (epoch + number / len(batches)) / epochs)
 
 
 def loss_of(network: Deberta, adapter: Adapter, batch: Batch) -> torch.Tensor:
@@ -71,7 +73,7 @@ def save(adapter: Adapter, path: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("adapter", choices=EXAMPLES)
+    parser.add_argument("adapter", choices=ROUNDS)
     parser.add_argument("--to", type=Path, default=ADAPTERS, help="the folder to write it into")
     parser.add_argument("--checkpoints", type=Path, default=cache_folder() / "training")
     arguments = parser.parse_args()
@@ -87,11 +89,11 @@ def main() -> None:
     if "optimiser" in saved:
         optimiser.load_state_dict(saved["optimiser"])
     started, losses = time.monotonic(), []
-    for step, (batch, to_come) in enumerate(steps(name, tokens), start=1):
+    for step, (batch, share) in enumerate(steps(name, tokens), start=1):
         if step <= saved["step"]:
             continue
         for group, rate in zip(optimiser.param_groups, RATES[name], strict=True):
-            group["lr"] = rate * min(to_come, step / WARM_UP_STEPS)
+            group["lr"] = rate * min(share, step / WARM_UP_STEPS)
         loss = loss_of(network, adapter, batch)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(adapter.values(), 1.0)
@@ -104,6 +106,10 @@ def main() -> None:
             save(adapter, checkpoint.with_suffix(".safetensors"))
             print(f"step {step}: loss {sum(losses) / len(losses):.3f}, {time.monotonic() - started:.0f} s", flush=True)
             losses = []
+    if name == "notes":
+        # The last round saw more stories than there are.
+        stories = [ANSWERS["lasting"].index(kind) for kind in ("messy", "several")]
+        adapter["lasting.bias"].data[stories] -= math.log(MESSY_SEEN / OTHERS_SEEN)
     save(adapter, arguments.to / f"{name}.safetensors")
 
 

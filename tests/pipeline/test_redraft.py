@@ -69,6 +69,22 @@ def test_one_operation_becomes_two_and_only_one_keeps_the_target(home, redrafted
     ]
 
 
+def test_a_split_can_correct_a_value_too(redrafted):
+    note, parts = "Logs go to Loki and the TTL is 60 s.", "Logs go to Loki.\nThe TTL is 60 s."
+    both = redrafted("split", "Two facts. The TTL is 90.", note, writes=[parts, "The TTL is 90 s."])
+    assert contents(both) == ["Logs go to Loki.", "The TTL is 90 s."]
+
+
+def test_a_core_that_nothing_points_to_is_not_aimed_at(home, script):
+    home.remember("Logs go to Loki.")
+    critique, fuller = "It spares the origin.", "The cache TTL is 60 seconds, which spares the origin."
+    script.opinion.tell("repair", {"retarget": 0.7, "add": 0.25}, critique)
+    home.deny(slept(home, SIXTY)[0].id, critique)
+    script.chat.replies = [fuller]
+    home.redraft()
+    assert [(op.kind, op.content) for op in pending(home)] == [("new_core", fuller)]
+
+
 def test_a_critique_can_ask_for_two_things(home, script, redrafted):
     core, asks = home.remember(SIXTY), ("Both hold.", "Say that it is for staging.")
     script.opinion.tell("repair", "add", asks[1])

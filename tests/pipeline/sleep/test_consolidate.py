@@ -65,10 +65,18 @@ def test_a_fragment_with_no_core_is_left(home, script):
     assert slept(home) == [] and "does not name its subject" in home.why(entry.id).summary
 
 
+def test_where_the_writer_drops_the_rest_the_judge_finds_the_place_for_one_value(home, script, amending):
+    home.remember(CORE)
+    amending()
+    script.chat.replies = [NOTE, NOTE]
+    assert [(op.kind, op.content) for op in slept(home, NOTE)] == [("supersede", WHOLE)]
+
+
 def test_doubt_keeps_both(home, script, amending):
     home.remember(CORE)
     amending()
     script.chat.replies = [NOTE, NOTE]
+    script.opinion.told["relation", (NOTE, WHOLE)] = "different"
     (operation,) = slept(home, NOTE)
     assert (operation.kind, operation.content) == ("new_core", NOTE) and "drops 14" in operation.warnings[0]
     home.approve("all")

@@ -40,10 +40,16 @@ def test_an_edited_template_sees_every_story(home, script, tmp_path):
     assert len(script.chat.prompts) == 1
 
 
+def test_a_clean_statement_is_not_lost_to_a_remark_on_it(home, script):
+    fact, remark = "Exports are gzipped.", "The level is set in export.toml."
+    script.writes(f"{fact} {remark}", remark)
+    assert contents(slept(home, f"{fact} {remark}")) == [f"{fact} {remark}"]
+
+
 def test_a_reason_stays_with_its_fact(home, script):
     note, lines = "So exports are gzipped, as the link is slow.", ["Exports are gzipped.", "The link is slow."]
     script.writes(note, *lines)
-    script.opinion.told["relation", (note, lines[0])] = "same"
+    script.opinion.tell("lasting", "messy", note)
     assert contents(slept(home, note)) == [" ".join(lines)]
 
 
