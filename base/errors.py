@@ -37,7 +37,11 @@ class BadReply(NightcapError):
     """A model answered, but with something that cannot be used. The message says why."""
 
 
-class PromptTooLong(ModelError):
+class BadPrompt(ModelError):
+    """The model works, but cannot take this one prompt."""
+
+
+class PromptTooLong(BadPrompt):
     """One prompt and its reply do not fit the model's context."""
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from ..base.errors import BadReply, PromptTooLong
+from ..base.errors import BadPrompt, BadReply
 from ..base.text.diffs import phrases_only_in
 from ..base.text.sentences import sentences
 from ..base.text.terms import content_terms, numbers, overlap
@@ -48,7 +48,7 @@ def _by_model(night: Night, targets: Sequence[Core]) -> str | None:
     try:
         text = " ".join(night.asker.statements(template, facts, quoted, **values))
         _loses_nothing(night, targets, text)
-    except (BadReply, PromptTooLong):
+    except (BadReply, BadPrompt):
         return None
     return text if _saving(targets, text) >= _WORTH_REVIEWING else None
 

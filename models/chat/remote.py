@@ -15,7 +15,7 @@ from typing import Any
 import httpx
 from pydantic import BaseModel
 
-from ...base.errors import InvalidInput, ModelError, PromptTooLong, Refused
+from ...base.errors import BadPrompt, InvalidInput, ModelError, PromptTooLong, Refused
 from ...base.files import read_text
 from ...base.settings import Settings
 from ..boundary import Messages, Reply
@@ -40,6 +40,10 @@ _UNLISTED = 1e-4
 
 class _Rejected(ModelError):
     """The server understood the request and will not serve it."""
+
+
+class _Invalid(_Rejected):
+    """It found fault with the request's body."""
 
 
 def _is_this_machine(host: str) -> bool:
@@ -119,7 +123,8 @@ class RemoteModel:
                         if response.status_code in (401, 403)
                         else "check its address and remote_model"
                     )
-                    raise _Rejected(f"The server {self.name} refused the request ({trouble}); {hint}.")
+                    refusal = _Invalid if response.status_code in (400, 422) else _Rejected
+                    raise refusal(f"The server {self.name} refused the request ({trouble}); {hint}.")
             except (httpx.HTTPError, ValueError) as error:
                 trouble = type(error).__name__
             if wait:
@@ -207,6 +212,14 @@ class RemoteModel:
             raise ModelError(f"{self.name} spends its reply on thinking and cannot be stopped; choose another model.")
         return answer
 
+    def _reply(self, messages: Messages, max_tokens: int, schema: dict[str, Any] | None = None) -> Reply:
+        """If the server takes the same request with other words, the fault lies in one note, which then fails alone."""
+        try:
+            return self._complete(messages, max_tokens, schema).reply
+        except _Invalid as error:
+            self._complete([(role, "Hello.") for role, _ in messages], max_tokens, schema)
+            raise BadPrompt(f"The server {self.name} refuses this note; reword or `preserve` it.") from error
+
     def _choose_by_chances(self, messages: Messages, options: Sequence[str]) -> Reply | None:
         try:
             answer = self._complete(messages, 1, wants_chances=True)
@@ -225,7 +238,7 @@ class RemoteModel:
         if chosen:
             return chosen
         schema = {"type": "object", "properties": {"answer": {"enum": list(options)}}, "required": ["answer"]}
-        reply = self._complete(messages, 24, schema).reply
+        reply = self._reply(messages, 24, schema)
         named = [option for option in options if re.search(rf"\b{re.escape(option)}\b", reply.text)]
         chances = [_CHOSEN if [option] == named else (1 - _CHOSEN) / (len(options) - 1) for option in options]
         return Reply(reply.text, _normalised(chances), True, reply.tokens_read, reply.tokens_written)
@@ -234,9 +247,9 @@ class RemoteModel:
         self, messages: Messages, shape: type[BaseModel] | None, max_tokens: int, *, fixed: int = 0, likely: str = ""
     ) -> Reply:
         if shape is None:
-            return self._complete(messages, max_tokens).reply
+            return self._reply(messages, max_tokens)
         # The server writes the JSON's opening too, which a local model is handed.
-        return self._complete(messages, max_tokens + 8, shape.model_json_schema()).reply
+        return self._reply(messages, max_tokens + 8, shape.model_json_schema())
 
     def close(self) -> None:
         self._client.close()

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...base.errors import BadReply, PromptTooLong
+from ...base.errors import BadPrompt, BadReply
 from ...base.text.terms import content_terms
 from ..ask.asker import Asker
 from ..ask.panel import Panel, Query
@@ -24,7 +24,7 @@ def _written(asker: Asker, candidate: Candidate) -> str | None:
         check.invents_nothing(text, [said])
         check.keeps_literals(text, candidate.text)
         check.follows(asker, text, [said], ())
-    except (BadReply, PromptTooLong):
+    except (BadReply, BadPrompt):
         return None
     return text
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 import yaml
 from pydantic import BaseModel
 
-from ...base.errors import BadReply, InvalidInput, PromptTooLong, Unsafe
+from ...base.errors import BadPrompt, BadReply, InvalidInput, Unsafe
 from ...base.text import sentences
 from ...memory.records import Entry, learnt, skills
 from ...memory.records.skills import Skill
@@ -43,7 +43,7 @@ def _title(asker: Asker | None, procedure: Procedure) -> str:
     if goal:
         return goal[1].strip()
     if asker:
-        with suppress(BadReply, PromptTooLong):
+        with suppress(BadReply, BadPrompt):
             task = asker.write("skill", Title, _TITLE_TOKENS, (), purpose=said).task.strip().rstrip(".")
             check.invents_nothing(task, [said])
             if 1 < len(task.split()) <= _TITLE_WORDS:

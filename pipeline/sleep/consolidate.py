@@ -18,6 +18,7 @@ from .judge import Comparison
 
 _ADDS, _ONLY_REPEATS = 0.5, 0.85
 _CANNOT_STAND_ALONE = 0.6
+_AS_SURE = 0.1
 
 
 def _is_echo_of(claim: Claim, core: Core) -> bool:
@@ -156,7 +157,7 @@ class Memory:
             if core and _is_echo_of(claim, core):
                 claim.left = f"It repeats core {ids.short(core.id)} word for word, which is no new evidence."
                 return
-        best = max(filter(_may_join, made), key=lambda each: each.chance(each.relation), default=None)
+        best = _best(list(filter(_may_join, made)))
         closest = best or min(made, key=lambda each: each.chance("different"), default=None)
         if closest:
             claim.signals |= closest.finding.signals | closest.finding.chances
@@ -170,6 +171,12 @@ class Memory:
             fact.touched = True
             others = [each for each in made if each.fact is not fact and not claim.left]
             fact.doubts += [(c.fact, c.chance("changed")) for c in others if c.chance("changed") >= judge.DOUBT]
+
+
+def _best(made: Sequence[Comparison]) -> Comparison | None:
+    """Of those that the judge is about as sure of, the one at the strongest edge."""
+    surest = max((each.chance(each.relation) for each in made), default=0.0)
+    return next((each for each in made if each.chance(each.relation) >= surest - _AS_SURE), None)
 
 
 def _may_join(comparison: Comparison) -> bool:

@@ -20,7 +20,7 @@ _ALIKE = 0.7
 _COVERED = 0.4
 _RELATED = 0.25
 _LASTS, _CLEAN, _A_FACT, _SURELY_A_FACT = 0.4, 0.5, 0.7, 0.85
-_COPIED = 0.8
+_COPIED, _LEANS = 0.8, 0.25
 _A_STORY = 3
 """Sentences."""
 MOST_CHARACTERS = 280
@@ -174,6 +174,18 @@ def _without_story(night: Night, claim: Claim) -> str:
     return "".join(kept).strip() or claim.quote
 
 
+def _passages(night: Night, claim: Claim) -> list[Claim]:
+    """The sentences that last. One with no subject takes the sentence before it along."""
+    texts: list[str] = []
+    for sentence in sentences(claim.quote):
+        if texts and _read(night, claim, sentence.strip()).is_a("fragment") >= _LEANS:
+            texts[-1] += sentence
+        else:
+            texts.append(sentence)
+    read = [_read(night, claim, text.strip()) for text in texts]
+    return [passage for passage in read if passage.lasting >= _LASTS]
+
+
 def _written(night: Night, claim: Claim) -> list[Worded]:
     try:
         statements = _attempt(night, claim, None)
@@ -226,6 +238,9 @@ def _wordings(night: Night, claim: Claim) -> list[Worded]:
     try:
         return _written(night, claim)
     except BadReply as fault:
+        passages = [] if _is_one_fact(night, claim) or night.asker.opinion is None else _passages(night, claim)
+        if len(passages) > 1:
+            return [worded for passage in passages for worded in _wordings(night, passage)]
         warning = f"The model's wording failed twice, so these are the entry's own words. {fault}"
         return [Worded(_without_story(night, claim), warnings=(warning,))]
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from ...base.errors import Busy, ModelError, PromptError, PromptTooLong, StorageError
+from ...base.errors import BadPrompt, Busy, ModelError, PromptError, StorageError
 from ...memory.records import STATED, Core, Entry, Operation, Source
 from ..ask.panel import Finding
 from ..ask.weights import Signals
@@ -181,7 +181,7 @@ def quoted_by(claim: Claim, fact: Fact) -> list[str]:
 
 def why_it_failed(error: Exception) -> str:
     """For a fault that lies in one record. Any other, such as a model's or the disk's, is raised again."""
-    if isinstance(error, PromptTooLong):
+    if isinstance(error, BadPrompt):
         return str(error)
     if isinstance(error, ModelError | PromptError | StorageError | Busy):
         raise error

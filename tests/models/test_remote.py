@@ -6,7 +6,7 @@ import pytest
 from pydantic import BaseModel
 
 from nightcap.api import InvalidInput, ModelError, Refused
-from nightcap.base.errors import PromptTooLong
+from nightcap.base.errors import BadPrompt, PromptTooLong
 from nightcap.base.settings import Settings
 from nightcap.models.chat import remote
 from nightcap.models.chat.remote import RemoteModel
@@ -63,6 +63,13 @@ def test_without_log_probabilities_the_choice_is_constrained(model, first):
     asked = model(first, *[completion('{"answer": "No"}')] * 2)
     assert all(asked.choose(ASKING, ["Yes", "No"]).log_probabilities[1] > math.log(0.5) for _ in range(2))
     assert ["response_format" in body for body in asked.sent] == [False, True, True]
+
+
+@pytest.mark.parametrize(("to_other_words", "is_the_note"), [(completion("Hi."), True), ((400, {}), False)])
+def test_a_refusal_is_one_notes_fault_only_if_other_words_are_taken(model, to_other_words, is_the_note):
+    with pytest.raises(ModelError) as raised:
+        model((400, {}), to_other_words).write(ASKING, None, 9)
+    assert isinstance(raised.value, BadPrompt) == is_the_note
 
 
 def test_a_busy_server_is_retried_and_control_tokens_are_broken(model):

@@ -61,7 +61,7 @@ class Decoder:
         return self._llama.detokenize(tokens, special=True).decode(errors="replace")
 
     def _tokenize(self, text: str, special: bool = False) -> list[int]:
-        return self._llama.tokenize(text.encode(), add_bos=False, special=special)
+        return list(self._llama.tokenize(text.encode(), add_bos=False, special=special))
 
     def _chat(self, messages: Messages) -> list[int]:
         tokens, start = chat_tokens(messages, self._template.render, self._tokenize), self._llama.token_bos()
@@ -140,4 +140,4 @@ class Decoder:
 
     def close(self) -> None:
         self._context.close()
-        self._llama.close()
+        self._llama.close()  # type: ignore[no-untyped-call]

@@ -11,11 +11,11 @@ BATCH = 512
 
 
 def model_parameters(gpu_layers: int) -> llama_cpp.llama_model_params:
-    parameters = llama_cpp.llama_model_default_params()
+    parameters: llama_cpp.llama_model_params = llama_cpp.llama_model_default_params()
     parameters.n_gpu_layers = gpu_layers
     # GCC 12 miscompiles the kernels for Intel's AMX, which then kill the process, and a build does not name its
     # compiler. Other CPUs keep their repacked weights.
-    parameters.use_extra_bufts = b"AMX" not in bytes(llama_cpp.llama_print_system_info())
+    parameters.use_extra_bufts = b"AMX" not in llama_cpp.llama_print_system_info()
     return parameters
 
 

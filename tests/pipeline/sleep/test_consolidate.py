@@ -72,6 +72,14 @@ def test_where_the_writer_drops_the_rest_the_judge_finds_the_place_for_one_value
     assert [(op.kind, op.content) for op in slept(home, NOTE)] == [("supersede", WHOLE)]
 
 
+def test_an_edited_line_replaces_its_earlier_edition_though_the_judge_is_torn(home, script):
+    old, new = "Format the web app with `fmt` before a commit.", "Format the web app with `tidy` before a push."
+    core = home.remember(old)
+    script.opinion.told["relation", (new, old)] = {"adds": 0.5, "replaces": 0.45}
+    script.opinion.tell("entailment", "neutral", old)
+    assert [(op.kind, op.target_id, op.content) for op in slept(home, new)] == [("supersede", core.id, new)]
+
+
 def test_doubt_keeps_both(home, script, amending):
     home.remember(CORE)
     amending()

@@ -46,6 +46,14 @@ def test_a_clean_statement_is_not_lost_to_a_remark_on_it(home, script):
     assert contents(slept(home, f"{fact} {remark}")) == [f"{fact} {remark}"]
 
 
+def test_several_facts_that_the_writer_fails_on_are_taken_one_by_one(home, script):
+    facts = ["Avatars go to S3.", "Resets expire after 20 minutes."]
+    note = f"{facts[0]} {STORY} {facts[1]}"
+    script.opinion.tell("lasting", "several", note)
+    script.chat.replies = ["", ""]
+    assert sorted(contents(slept(home, note))) == facts
+
+
 def test_a_reason_stays_with_its_fact(home, script):
     note, lines = "So exports are gzipped, as the link is slow.", ["Exports are gzipped.", "The link is slow."]
     script.writes(note, *lines)
