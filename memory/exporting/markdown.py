@@ -67,10 +67,18 @@ def scoped(text: str) -> tuple[str, str | None]:
     return (text[found.end() :], found[1]) if found else (text, None)
 
 
-def inert(text: str, before: str = "") -> str:
-    """No comment or `@` import survives as one, but for those that the user had in the words `before`."""
+def _mentions(text: str) -> list[str]:
+    return [match[0] for match in _CODE_OR_MENTION.finditer(text) if match["mention"]]
+
+
+def inert(text: str, before: str = "", *, are_renamed: bool = False) -> str:
+    """No comment or `@` import survives as one, but for those that the user had in the words `before`.
+
+    If those `are_renamed`, as many as before survive under their new names.
+    """
     if re.search(_MENTION, text):
-        allowed = {match[0] for match in _CODE_OR_MENTION.finditer(before) if match["mention"]}
+        old, new = _mentions(before), _mentions(text)
+        allowed = set(new if are_renamed and len(new) == len(old) else old)
         text = _CODE_OR_MENTION.sub(lambda match: _inert(match, allowed), text)
     if "<!--" in before and _COMMENT_PARTS.findall(text) == _COMMENT_PARTS.findall(before):
         return text

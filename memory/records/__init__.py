@@ -20,6 +20,9 @@ STATED, TARGET_STATED = 0, -1
 CARRIED = "carried"
 """A key of a supersede's `extra`: the new core keeps parts of the old one, and so gains its evidence."""
 
+VERIFIED_AT = "verified_at"
+"""A key of the `extra` of an operation that `verify` drafted: the commit that it was drafted against."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Entry:

@@ -66,7 +66,7 @@ class _Refresh:
         self.found = self._rules_in(self.text)
 
     def _rewriter(self) -> Rewriter:
-        rewriter = Rewriter(self.text, self.paths, self.found, self.record)
+        rewriter = Rewriter(self.ledger, self.text, self.paths, self.found, self.record)
         rewriter.note_layouts(self.current)
         return rewriter
 

@@ -4,7 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from ....base.errors import Refused
-from ...records import Core
+from ...records import VERIFIED_AT, Core, drafts
+from ...store.ledger import Ledger
 from .. import markdown
 from ..links import FileRecord, Layout
 from ..marks import Mark, cut_out, key, words_digest
@@ -17,7 +18,8 @@ from .sheet import Part, Sheet
 class Rewriter:
     """Changes `record` as it goes."""
 
-    def __init__(self, text: str, paths: str | None, found: Sequence[Rule], record: FileRecord) -> None:
+    def __init__(self, ledger: Ledger, text: str, paths: str | None, found: Sequence[Rule], record: FileRecord) -> None:
+        self._ledger = ledger
         self._read = text
         self._paths = paths
         self._record = record
@@ -43,6 +45,11 @@ class Rewriter:
     def _layout(self, core: Core) -> Layout | None:
         return self._layouts.get((core.id, len(spelling.wording(core, self._paths))))
 
+    def _is_mended(self, core: Core) -> bool:
+        """Whether `verify` drafted it, so that its new paths come from git and not from a note."""
+        origins = drafts.operations(self._ledger, "operations.id = ?", core.operation_id)
+        return any(VERIFIED_AT in each.extra and each.content == core.content for each in origins)
+
     def _fill(self, part: Part, core: Core, marker: str) -> None:
         text = spelling.wording(core, self._paths)
         if part.rule and part.rule.raw[len(marker) :].split() == text.split():
@@ -54,7 +61,7 @@ class Rewriter:
         if layout and (layout.version == core.version or is_harmless):
             part.raw = spelling.as_before(text, layout)
         else:
-            part.raw = spelling.lines_for(text, marker, self._sheet.newline, part.rule)
+            part.raw = spelling.lines_for(text, marker, self._sheet.newline, part.rule, is_mended=self._is_mended(core))
         self._written.add(words_digest(core.content))
 
     def rewrite(self, part: Part, core: Core, mark: Mark) -> None:

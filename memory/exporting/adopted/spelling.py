@@ -78,9 +78,9 @@ def _candidates(text: str, marker: str, newline: str, old: Rule | None) -> Itera
     yield _laid_out(text, "- ", newline, {})
 
 
-def lines_for(text: str, marker: str, newline: str, old: Rule | None = None) -> str:
-    """No comment or `@` import comes into the file that the old rule did not have."""
-    text = markdown.inert(text.strip(), old.text if old else "")
+def lines_for(text: str, marker: str, newline: str, old: Rule | None = None, *, is_mended: bool = False) -> str:
+    """No comment or `@` import comes into the file that the old rule did not have, unless `verify` renamed it."""
+    text = markdown.inert(text.strip(), old.text if old else "", are_renamed=is_mended)
     if old and old.kind == "row":
         row = " ".join(text.split())
         if not (row.startswith("|") or ("|" in row and not old.text.startswith("|"))):

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import chain
 
-from ...records import Core, Operation, drafts, entries
+from ...records import VERIFIED_AT, Core, Operation, drafts, entries
 from ...store.ledger import Ledger
 from .. import citations
 from ..citations import Citation
@@ -14,7 +14,6 @@ from . import modules, values
 from .citing import Lookup
 from .history import History
 from .mentions import Mention
-from .proposing import VERIFIED_AT
 from .tree import Tree
 
 _MOST_COMMITS = 25

@@ -5,13 +5,11 @@ from itertools import pairwise
 
 from ....base.errors import InvalidInput, Unsafe
 from ....base.text.sentences import sentences
-from ...records import CARRIED, Core, Proposal, drafts
+from ...records import CARRIED, VERIFIED_AT, Core, Proposal, drafts
 from ...store.ledger import Ledger
 from .changes import Change
 
 SOURCE = "verify"
-VERIFIED_AT = "verified_at"
-"""A key of an operation's `extra`: the commit that it was drafted against."""
 _ONE_FACT = 240
 _LONGEST_LABEL = 3
 

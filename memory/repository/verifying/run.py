@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from ....base.errors import Refused
-from ...records import Core, Draft, Operation, Proposal, cores, drafts
+from ...records import VERIFIED_AT, Core, Draft, Operation, Proposal, cores, drafts
 from ...review import verdicts
 from ...store import ids
 from ...store.ledger import Ledger
@@ -98,7 +98,7 @@ def _current(ledger: Ledger, scope: str) -> dict[str, Core]:
 
 def _waiting(ledger: Ledger) -> dict[str, Operation]:
     """By target."""
-    return {str(each.target_id): each for each in drafts.pending(ledger) if proposing.VERIFIED_AT in each.extra}
+    return {str(each.target_id): each for each in drafts.pending(ledger) if VERIFIED_AT in each.extra}
 
 
 def _record(ledger: Ledger, scope: str, commit: str, results: list[_Result], sleep_id: str | None) -> Draft | None:

@@ -70,6 +70,28 @@ def test_a_renamed_file_is_followed_and_the_adopted_file_mended(home, root, chec
     assert (home.verify().doubts, pending(home)) == ((), [])
 
 
+def test_a_renamed_import_still_imports_but_a_correction_brings_none(home, root):
+    rules = "- For style see @docs/style.md, and ask @ana.\n- Be kind.\n"
+    commit(root, {"AGENTS.md": rules, "docs/style.md": "Use tabs.\n"})
+    home.adopt("AGENTS.md")
+    move(root, "docs/style.md", "docs/dev/manner.md")
+    home.verify()
+    home.approve("all")
+    assert (root / "AGENTS.md").read_text() == rules.replace("docs/style.md", "docs/dev/manner.md")
+    home.correct(home.search("style ana")[0].record.id, "For style see @docs/other.md, and ask @ana.")
+    assert (root / "AGENTS.md").read_text() == rules.replace("@docs/style.md", "`@docs/other.md`")
+
+
+def test_a_rename_makes_no_import_of_what_a_note_named(home, root):
+    commit(root, {"AGENTS.md": "- Be kind.\n", "docs/style.md": "Use tabs.\n"})
+    home.correct(home.adopt("AGENTS.md").cores[0].id, "For style see @docs/style.md")
+    home.verify()
+    move(root, "docs/style.md", "docs/manner.md")
+    home.verify()
+    home.approve("all")
+    assert (root / "AGENTS.md").read_text() == "- For style see `@docs/manner.md`\n"
+
+
 def test_a_folder_is_followed_and_a_short_name_that_still_fits_is_left(home, root):
     home.remember("Money code is in `src/billing/`.")
     home.remember("Rates are in tax.py.")
