@@ -45,6 +45,11 @@ def clauses(text: str) -> list[str]:
     return [text[start:end] for start, end in _cut(text, _SENTENCE_END, _CLAUSE_END, _JOINER)]
 
 
+def is_joiner(word: str) -> bool:
+    """Whether `clauses` cuts before this word."""
+    return _JOINER.match(f" {word} ") is not None
+
+
 def statements(text: str) -> list[str]:
     """Sentences, cut again at each ", and" that has a few words on both sides."""
     joined = re.compile(r"(?<=\S{1},) (?=(?:and|plus|also) (?:\S+ ){3})")

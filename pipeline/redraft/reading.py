@@ -64,6 +64,11 @@ def main(denial: Denial) -> Reading | None:
     return reading if reading.chance >= _CLEAR.get(reading.repair, _SURE) else None
 
 
+def asks_to_reword(denial: Denial, lead_in: str) -> bool:
+    """Dictated words look like a correction, so what comes before them is read alone."""
+    return bool(lead_in.strip()) and _chances(denial, lead_in.strip())["reword"] >= _SURE
+
+
 def if_not_aiming(denial: Denial) -> Reading | None:
     """Where no core fits, a critique that may also be about the words is taken so."""
     chances = _chances(denial, denial.critique)

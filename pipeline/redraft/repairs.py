@@ -9,9 +9,10 @@ from ...base.text.literals import absent
 from ...base.text.terms import content_terms, equivalent, overlap, share
 from ...memory.records import STATED, Core, Kind, Proposal, Source, cores, drafts
 from ...memory.store import ids
+from ..ask.panel import Finding
 from ..sleep import relate, revise
 from ..sleep.distil import distil, part_stating
-from ..sleep.facts import Claim, Worded
+from ..sleep.facts import Claim, Fact, Value, Worded
 from ..sleep.rationale import difference
 from . import targets
 from .denial import Denial
@@ -19,6 +20,7 @@ from .reading import AIMING, WORDING
 from .rewrite import rewrite
 
 _SURE_OF_KIND = 0.9
+_IN_PART = Finding({"same": 0.0, "changed": 1.0, "different": 0.0}, {}, {"amends": 1.0})
 
 
 class NoCoreFits(BadReply):
@@ -172,9 +174,23 @@ def _split(denial: Denial, statements: list[Worded]) -> list[Proposal]:
     return proposals
 
 
+def _rewritten(denial: Denial, repair: str) -> list[Worded]:
+    """What is missing from a supersede may be the rest of its core, which a revision keeps."""
+    try:
+        return rewrite(denial, repair)
+    except BadReply:
+        target = denial.target
+        if repair != "add" or denial.operation.kind != "supersede" or not (target and denial.claims):
+            raise
+        if not content_terms(denial.critique) & content_terms(target.content) - content_terms(denial.text):
+            raise
+        fact = Fact([Value.of(target)], drafted_in=(denial.operation.id,))
+        return [revise.changed(denial.night, denial.stating(denial.text), fact, _IN_PART)]
+
+
 def _reworded(denial: Denial, repair: str) -> list[Proposal]:
     operation, target = denial.operation, denial.target
-    worded, *more = rewrite(denial, repair)
+    worded, *more = _rewritten(denial, repair)
     if more and not operation.restated:
         return _split(denial, [worded, *more])
     text = " ".join(each.text for each in (worded, *more))

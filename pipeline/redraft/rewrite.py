@@ -8,8 +8,8 @@ from itertools import pairwise
 from ...base.errors import BadReply
 from ...base.text.diffs import phrases_only_in
 from ...base.text.literals import absent, holds
-from ...base.text.sentences import sentences
-from ...base.text.terms import content_terms, equivalent, numbers, overlap, share, words
+from ...base.text.sentences import clauses, is_joiner, sentences, standalone
+from ...base.text.terms import content_terms, equivalent, identifiers, numbers, overlap, share, words
 from ..sleep import check, relate
 from ..sleep.facts import BY_MODEL, Worded
 from . import reading
@@ -20,7 +20,7 @@ _LEAST_QUOTED_WORDS, _MOST_WORDS_AROUND = 3, 8
 _SAME_AS_QUOTED = 0.75
 _STANDS_ALONE = 0.6
 _STATES_SOMETHING = 0.15
-_CONTRADICTED = 0.5
+_CONTRADICTED, _MOSTLY = 0.5, 0.5
 _MOST_NOTES = 2
 _TERSE = 6
 """Words."""
@@ -48,7 +48,9 @@ def _dictated(denial: Denial, repair: str, written: str) -> str | None:
         is_in_quotes = f": {text}" not in (denial.operation.critique or "")
         # A quotation of the draft may as well be the part that is faulted.
         is_new = text.rstrip(".") not in denial.text
-        is_dictated = repair == "reword" or (is_in_quotes and repair in ("correct", "shorten"))
+        lead_in = (denial.operation.critique or "").partition(text)[0]
+        is_dictated = repair == "reword" or reading.asks_to_reword(denial, lead_in)
+        is_dictated = is_dictated or (is_in_quotes and repair in ("correct", "shorten"))
         if is_all_it_says and is_dictated and (is_new or not is_in_quotes):
             found = relate.kind(denial.night, text, denial.quoted)
             if found.chances["lasting"] * found.share("clean") >= _STANDS_ALONE:
@@ -66,6 +68,16 @@ def _removed_earlier(denial: Denial) -> frozenset[str]:
     return frozenset(gone - content_terms(denial.critique) - content_terms(denial.text))
 
 
+def _cuts_only_what_is_meant(denial: Denial, text: str) -> None:
+    """If the critique speaks of some clauses, one that it does not speak of is not cut short."""
+    asked, kept = content_terms(denial.critique), content_terms(text)
+    others = [part for part in (*sentences(denial.text), *clauses(denial.text)) if not content_terms(part) & asked]
+    for clause in others if asked & content_terms(denial.text) else ():
+        terms = content_terms(clause)
+        if share(terms, kept) >= _MOSTLY and (len(terms - kept) > 1 or identifiers(clause) - identifiers(text)):
+            raise check.Dropped(phrases_only_in(clause, text))
+
+
 def _keeps_the_rest(denial: Denial, repair: str, text: str) -> None:
     """What the critique did not ask to change stays."""
     lost = absent(denial.text, text)
@@ -75,6 +87,8 @@ def _keeps_the_rest(denial: Denial, repair: str, text: str) -> None:
     allowed = {"add": 0, "split": new, "correct": new + 1}.get(repair, len(lost))
     if len(lost) > allowed:
         raise check.Dropped(lost)
+    if repair == "remove":
+        _cuts_only_what_is_meant(denial, text)
     if not content_terms(text) & content_terms(denial.text):
         raise BadReply("It is about something else.")
 
@@ -87,9 +101,11 @@ def _on_offer(denial: Denial) -> list[str]:
     """What a redraft that changed nothing may have missed, in the critique or else in the notes."""
     notes = " ".join(denial.notes)
     is_terse = len(words(denial.critique)) <= _TERSE
-    exact = absent(denial.critique, denial.text) or absent(notes, denial.text)
+    removed = _removed_earlier(denial)
+    noted = [literal for literal in absent(notes, denial.text) if not content_terms(literal) & removed]
+    exact = absent(denial.critique, denial.text) or noted
     phrases = phrases_only_in(denial.critique, denial.text) if is_terse else phrases_only_in(notes, denial.text)
-    terms = [word for phrase in phrases for word in phrase.split() if content_terms(word)]
+    terms = [word for phrase in phrases for word in phrase.split() if content_terms(word) - removed]
     return exact or sorted(terms, key=lambda term: -relate.likeness(denial.night, term, " ".join(phrases)))[:1]
 
 
@@ -97,6 +113,9 @@ def _does_as_asked(denial: Denial, repair: str, text: str) -> None:
     if any(equivalent(text, each.text) for each in (*denial.earlier, denial)):
         supplied = _on_offer(denial)
         raise check.Dropped(supplied) if supplied and repair in ("add", "correct") else BadReply("It changes nothing.")
+    wanted = content_terms(denial.critique) & content_terms(" ".join(denial.notes)) - content_terms(denial.text)
+    if repair == "add" and wanted and not (wanted & content_terms(text) or absent(text, denial.text)):
+        raise check.Dropped([word for word in words(denial.critique) if content_terms(word) & wanted])
     if repair == "shorten" and len(text) >= len(denial.text):
         raise BadReply("It is no shorter.")
     limit = _LIMIT.search(denial.critique) if repair == "shorten" else None
@@ -118,6 +137,16 @@ def _follows(denial: Denial, statement: str, sources: list[str]) -> None:
     if supplied and content_terms(statement) <= content_terms(" ".join(sources)) and contradicted < _CONTRADICTED:
         return None
     return check.follows(asker, statement, sources, denial.quoted)
+
+
+def _linked_as_given(denial: Denial, statement: str, sources: list[str]) -> str:
+    """A clause from the critique stands as a sentence, if the writer tied it on with a word that nobody used."""
+    *head, tail = clauses(statement)
+    link, _, rest = tail.partition(" ")
+    is_made_up = head and is_joiner(link) and f"{link} {rest.split(' ')[0]}" not in " ".join(sources)
+    if not is_made_up or rest.rstrip(".") not in denial.critique:
+        return statement
+    return f"{standalone(''.join(head))} {standalone(rest)}"
 
 
 def _is_sound(denial: Denial, repair: str, statements: list[str], sources: list[str]) -> None:
@@ -157,6 +186,7 @@ def _attempt(denial: Denial, repair: str, fault: BadReply | None) -> list[Worded
     dictated = _dictated(denial, repair, " ".join(written))
     if dictated:
         return [Worded(dictated, "reviewer")]
+    written = [_linked_as_given(denial, statement, sources) for statement in written] if repair == "add" else written
     _is_sound(denial, repair, written, sources)
     return [Worded(text, BY_MODEL) for text in written]
 
@@ -177,6 +207,17 @@ def _with_new_values(denial: Denial, statements: list[Worded]) -> list[Worded]:
     return found
 
 
+def _without_its_end(denial: Denial) -> Worded:
+    """Where the critique speaks of the last clause alone, and the rest is a clean statement."""
+    *head, tail = clauses(denial.text)
+    rest, asked = standalone("".join(head)), content_terms(denial.critique)
+    if head and asked & content_terms(tail) and not asked & content_terms(rest):
+        found = relate.kind(denial.night, rest, denial.quoted)
+        if found.chances["lasting"] * found.share("clean") >= _STANDS_ALONE:
+            return Worded(rest, denial.operation.worded_by)
+    raise BadReply("No wording leaves out only that.")
+
+
 def rewrite(denial: Denial, repair: str) -> list[Worded]:
     """One statement, or several for a split."""
     dictated = _dictated(denial, repair, "")
@@ -191,4 +232,9 @@ def rewrite(denial: Denial, repair: str) -> list[Worded]:
         for other in reading.other_wordings(denial, repair):
             with suppress(BadReply):
                 return _attempt(denial, other, None)
-        return _attempt(denial, repair, fault)
+        try:
+            return _attempt(denial, repair, fault)
+        except BadReply:
+            if repair != "remove":
+                raise
+            return [_without_its_end(denial)]

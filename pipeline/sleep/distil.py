@@ -6,21 +6,21 @@ from dataclasses import replace
 from ...base.errors import BadReply
 from ...base.text import dates
 from ...base.text.literals import absent, literals
-from ...base.text.sentences import sentences, standalone
+from ...base.text.sentences import clauses, sentences, standalone
 from ...base.text.terms import content_terms, identifiers, overlap, share
 from ..night import Night
 from . import check, relate
 from .facts import BY_MODEL, Claim, Worded
 
 _MESSY, _SEVERAL, _SURELY_SEVERAL = 0.5, 0.6, 0.7
-_AN_EVENT_FROM = 0.6
+_AN_EVENT_FROM = 0.8
 _HOLDS_THE_NOTE, _SURELY_HOLDS_IT = 0.35, 0.8
 _ALIKE = 0.7
 # A sentence with less of its words in the statements has been left out.
 _COVERED = 0.4
 _RELATED = 0.25
 _LASTS, _CLEAN, _A_FACT, _SURELY_A_FACT = 0.4, 0.5, 0.7, 0.85
-_COPIED, _LEANS = 0.8, 0.25
+_COPIED, _LEANS = 0.8, 0.15
 _A_STORY = 3
 """Sentences."""
 MOST_CHARACTERS = 280
@@ -108,6 +108,19 @@ def _untrimmed(night: Night, claim: Claim, statement: str) -> str:
     return standalone(source) if part.lasting * part.is_a("clean") >= _A_FACT else statement
 
 
+def _without_false_reason(night: Night, claim: Claim, statement: str) -> str:
+    """The writer may hang an incident from the story on the rule, as if that were its reason."""
+    *head, tail = clauses(statement)
+    rule, parts = standalone("".join(head)), sentences(claim.quote)
+    if not head or identifiers(tail) or night.asker.opinion is None:
+        return statement
+    of_rule, of_tail = (max(parts, key=lambda part: overlap(part, text)) for text in (rule, tail))
+    if of_rule == of_tail or _read(night, claim, of_tail.strip()).lasting >= _LASTS:
+        return statement
+    alone = _read(night, claim, rule)
+    return rule if alone.lasting * alone.is_a("clean") >= _A_FACT else statement
+
+
 def _one_a_fact(night: Night, claim: Claim, statements: list[str]) -> list[str]:
     """The writer may make a statement of a reason or a detail, which means little without its fact."""
     facts = statements[:1]
@@ -155,6 +168,7 @@ def _attempt(night: Night, claim: Claim, fault: BadReply | None) -> list[str]:
     statements = _lasting(night, claim, statements)
     for statement in statements:
         check.follows(night.asker, statement, note, [claim.entry.id])
+    statements = [_without_false_reason(night, claim, statement) for statement in statements]
     if not night.asker.prompts.is_overridden("word"):
         statements = list(dict.fromkeys(_untrimmed(night, claim, statement) for statement in statements))
     if _is_one_fact(night, claim):
@@ -178,7 +192,8 @@ def _passages(night: Night, claim: Claim) -> list[Claim]:
     """The sentences that last. One with no subject takes the sentence before it along."""
     texts: list[str] = []
     for sentence in sentences(claim.quote):
-        if texts and _read(night, claim, sentence.strip()).is_a("fragment") >= _LEANS:
+        part = _read(night, claim, sentence.strip())
+        if texts and part.lasting * part.is_a("fragment") >= _LEANS:
             texts[-1] += sentence
         else:
             texts.append(sentence)

@@ -26,6 +26,7 @@ DOUBT = 0.3
 _REVERTED = 0.8
 _MOSTLY, _FOLLOWS = 0.5, 0.7
 _A_FEW_WORDS = 2
+_ALIKE, _SURELY_SAME = 0.5, 0.92
 # Shares of a fact's terms that a later edition keeps. The edition may be somewhat longer.
 _EDITED, _BARELY_EDITED, _LONGER = 0.4, 0.85, 0.15
 _LONG = 20
@@ -84,6 +85,15 @@ def _is_new_edition(claim: Claim, fact: Fact, finding: Finding) -> bool:
     return is_unread or replaces >= DOUBT
 
 
+def _is_far_fetched(night: Night, claim: Claim, fact: Fact, finding: Finding) -> bool:
+    """A rule that is wrongly taken for a repeat is lost, so one in quite other words must follow from the fact."""
+    if finding.chances["same"] < SAME or claim.is_vague or not night.index.embedder.knows_meaning:
+        return False
+    if relate.likeness(night, claim.text, fact.text) >= _ALIKE or finding.chances["same"] >= _SURELY_SAME:
+        return False
+    return check.entailment(night.asker, fact.text, claim.text, quoted_by(claim, fact))[0] < _MOSTLY
+
+
 def compare(night: Night, claim: Claim, fact: Fact) -> Comparison:
     """The judge sees the note's own words, in which a change or a retraction shows best."""
     quoted = quoted_by(claim, fact)
@@ -98,6 +108,8 @@ def compare(night: Night, claim: Claim, fact: Fact) -> Comparison:
         says_more = len(content_terms(claim.text) - content_terms(fact.text)) > _A_FEW_WORDS
         shares = {"adds" if says_more else "same": 1.0}
         finding = Finding({"same": same, "changed": 0.0, "different": 1 - same}, finding.signals, shares)
+    elif _is_far_fetched(night, claim, fact, finding):
+        finding = replace(finding, chances={"same": 0.5, "changed": 0.0, "different": 0.5})
     elif _is_new_edition(claim, fact, finding):
         different = finding.chances["different"]
         chances = {"same": 0.0, "changed": 1 - different, "different": different}

@@ -69,6 +69,19 @@ def test_one_operation_becomes_two_and_only_one_keeps_the_target(home, redrafted
     ]
 
 
+def test_a_cut_takes_only_the_clause_that_was_meant(redrafted):
+    rule = "Migrate in its own step before the main rollout"
+    too_short = ["Migrate in its own step."] * 2
+    (operation,) = redrafted("remove", "Skip the incident.", f"{rule}, because of the incident.", writes=too_short)
+    assert operation.content == f"{rule}."
+
+
+def test_a_reason_is_not_made_of_what_the_critique_only_adds(redrafted):
+    rule, more = "Never drop the shared stack", "Ops can approve an exception"
+    (operation,) = redrafted("add", f"Say that {more}.", f"{rule}.", writes=[f"{rule}, because {more}."])
+    assert operation.content == f"{rule}. {more}."
+
+
 def test_a_split_can_correct_a_value_too(redrafted):
     note, parts = "Logs go to Loki and the TTL is 60 s.", "Logs go to Loki.\nThe TTL is 60 s."
     both = redrafted("split", "Two facts. The TTL is 90.", note, writes=[parts, "The TTL is 90 s."])

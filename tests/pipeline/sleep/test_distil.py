@@ -54,6 +54,12 @@ def test_several_facts_that_the_writer_fails_on_are_taken_one_by_one(home, scrip
     assert sorted(contents(slept(home, note))) == facts
 
 
+def test_an_incident_is_not_given_as_the_reason(home, script):
+    script.writes(NOTE, f"{FACT[:-1]}, because it was found after 3 tries.")
+    script.opinion.told["relation", (NOTE, FACT)] = "same"
+    assert contents(slept(home, NOTE)) == [FACT]
+
+
 def test_a_reason_stays_with_its_fact(home, script):
     note, lines = "So exports are gzipped, as the link is slow.", ["Exports are gzipped.", "The link is slow."]
     script.writes(note, *lines)
