@@ -93,6 +93,8 @@ def _aimed(denial: Denial, repair: str) -> Proposal:
     found = targets.choose(denial, claim, excluded | set(operation.target_ids if is_elsewhere else ()))
     if found is None or found.fact.core is None:
         raise NoCoreFits("No other core fits it.")
+    if repair == "retarget" and denial.target is None and targets.is_unrelated(denial, found):
+        raise NoCoreFits("No core fits it.")
     core, name = found.fact.core, ids.short(found.fact.core.id)
     attaches = repair in ("to_attach", "merge")
     if repair == "retarget":

@@ -74,7 +74,8 @@ def _cuts_only_what_is_meant(denial: Denial, text: str) -> None:
     others = [part for part in (*sentences(denial.text), *clauses(denial.text)) if not content_terms(part) & asked]
     for clause in others if asked & content_terms(denial.text) else ():
         terms = content_terms(clause)
-        if share(terms, kept) >= _MOSTLY and (len(terms - kept) > 1 or identifiers(clause) - identifiers(text)):
+        ends_early = len(terms - kept) > 1 and not content_terms(clause.split()[-1]) <= kept
+        if share(terms, kept) >= _MOSTLY and (ends_early or identifiers(clause) - identifiers(text)):
             raise check.Dropped(phrases_only_in(clause, text))
 
 
@@ -144,7 +145,7 @@ def _linked_as_given(denial: Denial, statement: str, sources: list[str]) -> str:
     *head, tail = clauses(statement)
     link, _, rest = tail.partition(" ")
     is_made_up = head and is_joiner(link) and f"{link} {rest.split(' ')[0]}" not in " ".join(sources)
-    if not is_made_up or rest.rstrip(".") not in denial.critique:
+    if not is_made_up or len(words(rest)) <= _LEAST_QUOTED_WORDS or rest.rstrip(".") not in denial.critique:
         return statement
     return f"{standalone(''.join(head))} {standalone(rest)}"
 

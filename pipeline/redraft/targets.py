@@ -77,8 +77,10 @@ def choose(denial: Denial, claim: Claim, excluded: Collection[str]) -> Compariso
     own = [denial.target] if denial.target else []
     options = usable(denial.named_others) or usable(denial.named.values())
     options = options or usable([*own, *_near(night, operation, [claim.text, denial.critique])])
-    best = max((_compared(denial, claim, core) for core in options), key=merit, default=None)
-    if best is None or denial.named or best.fact.core == denial.target:
-        return best
-    is_unrelated = best.chance("different") >= _UNRELATED and pointed_at(denial, best.fact.text) < _POINTED_AT
-    return None if is_unrelated else best
+    return max((_compared(denial, claim, core) for core in options), key=merit, default=None)
+
+
+def is_unrelated(denial: Denial, found: Comparison) -> bool:
+    """Neither the judge nor the critique ties the operation to this core."""
+    is_pointed_at = bool(denial.named) or pointed_at(denial, found.fact.text) >= _POINTED_AT
+    return found.chance("different") >= _UNRELATED and not is_pointed_at

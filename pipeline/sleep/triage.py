@@ -51,7 +51,7 @@ def _bar(night: Night, graph: TopicGraph, claim: Claim) -> float:
         return _LASTING_IF_PROMOTED
     if _is_repeated(graph, claim):
         return _LASTING_IF_REPEATED
-    is_clean = night.asker.opinion is None or claim.is_a("clean") >= _MOSTLY
+    is_clean = claim.reading is None or night.asker.opinion is None or claim.is_a("clean") >= _MOSTLY
     return _LASTING_IF_CLEAN if is_clean else _LASTING_IF_MESSY
 
 

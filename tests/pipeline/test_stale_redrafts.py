@@ -82,7 +82,7 @@ def test_a_stale_detail_does_not_become_mere_evidence(home, script, is_joined):
     script.opinion.told |= {("relation", (detail, WHOLE)): "adds", ("relation", (WHOLE, fuller)): "same"}
     script.chat.replies = [fuller] * is_joined
     (operation,) = redrafted(home)
-    assert (operation.kind, operation.restated) == (("attach", fuller) if is_joined else ("new_core", None))
+    assert (operation.kind, operation.restated) == ("attach", fuller if is_joined else f"{WHOLE} {detail}")
 
 
 def test_a_stale_passing_rule_does_not_supersede_the_standing_one(home, script):

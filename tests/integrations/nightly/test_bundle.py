@@ -104,7 +104,11 @@ def test_a_bundle_is_made_installed_and_survives_a_failed_upgrade(cli, wheels, t
         path.write_text("theirs")
     # A file that is moved away and back is missed by whoever uses it meanwhile, and has its change time moved.
     untouched = [(path, path.stat().st_ctime_ns) for path in (*theirs, target / "home")]
-    make_wheel(bundle / "wheels", "the_rest", dict.fromkeys(["chromadb.py", "onnxruntime.py", "tokenizers/x.py"], ""))
+    make_wheel(
+        bundle / "wheels",
+        "the_rest",
+        dict.fromkeys(["chromadb.py", "onnx.py", "onnxruntime.py", "tokenizers/x.py"], ""),
+    )
     reseal(bundle)
     assert installing(bundle, target).returncode == 0
     assert (list(site.rglob("tokenizers.*")), (site / "tokenizers" / "x.py").exists()) == ([], True)
