@@ -110,13 +110,22 @@ def _untrimmed(night: Night, claim: Claim, statement: str) -> str:
 
 def _without_false_reason(night: Night, claim: Claim, statement: str) -> str:
     """The writer may hang an incident from the story on the rule, as if that were its reason."""
-    *head, tail = clauses(statement)
-    rule, parts = standalone("".join(head)), sentences(claim.quote)
-    if not head or identifiers(tail) or night.asker.opinion is None:
+    if night.asker.opinion is None:
         return statement
-    of_rule, of_tail = (max(parts, key=lambda part: overlap(part, text)) for text in (rule, tail))
-    if of_rule == of_tail or _read(night, claim, of_tail.strip()).lasting >= _LASTS:
+
+    def source(text: str) -> str:
+        return max(sentences(claim.quote), key=lambda part: overlap(part, text)).strip()
+
+    def is_incident(clause: str, rule: str) -> bool:
+        is_from_elsewhere = source(clause) != source(rule) and not identifiers(clause)
+        return is_from_elsewhere and _read(night, claim, source(clause)).lasting < _LASTS
+
+    kept = clauses(statement)
+    while len(kept) > 1 and is_incident(kept[-1], "".join(kept[:-1])):
+        kept.pop()
+    if kept == clauses(statement):
         return statement
+    rule = standalone("".join(kept))
     alone = _read(night, claim, rule)
     return rule if alone.lasting * alone.is_a("clean") >= _A_FACT else statement
 
