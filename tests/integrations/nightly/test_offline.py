@@ -17,7 +17,7 @@ def traced(program, tmp_path):
         tracer = ["-f", "--seccomp-bpf", "-o", "trace", "-e", "trace=connect,sendto,sendmsg,sendmmsg"]
         command = [program("strace"), *tracer, *TOUR, *lines] if sys.platform == "linux" else [*TOUR, *lines]
         (tmp_path / "trace").touch()
-        done = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
+        done = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True, timeout=900)
         return done, (tmp_path / "trace").read_text()
 
     return run
@@ -43,7 +43,7 @@ def test_without_llama_cpp_only_the_sleep_fails_and_it_says_what_to_do(tmp_path)
 
     def nightcap(*arguments):
         # With -m, the working folder comes first on the import path.
-        return subprocess.run([sys.executable, "-m", "nightcap.cli", *arguments], capture_output=True, text=True)
+        return subprocess.run([sys.executable, "-m", "nightcap.cli", *arguments], capture_output=True, text=True, timeout=900)
 
     assert "sleep" in nightcap("--help").stdout
     assert nightcap("add", "Use tabs in Makefiles.").returncode == 0

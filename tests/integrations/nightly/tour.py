@@ -10,8 +10,6 @@ import os
 import shlex
 import signal
 import sys
-import threading
-import time
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
@@ -123,18 +121,12 @@ def watch(event, details):
         raise OSError("There is no network on this tour.")
 
 
-def interrupt_once_handled(usual):
-    while signal.getsignal(signal.SIGINT) == usual:
-        time.sleep(0.05)
-    signal.raise_signal(signal.SIGINT)
-
-
 class Said(io.StringIO):
     """Stops the server once it is up."""
 
     def write(self, text):
         if text.startswith("Serving "):
-            threading.Thread(target=interrupt_once_handled, args=[signal.getsignal(signal.SIGINT)], daemon=True).start()
+            signal.raise_signal(signal.SIGINT)
         return super().write(text)
 
 
