@@ -120,7 +120,8 @@ def load_settings(home: Path, flags: Mapping[str, object], *, as_a_job: bool = F
                 hint = f"; did you mean {close[0]}?" if close else "."
                 raise InvalidInput(f"The setting {name!r} {origin} does not exist{hint}")
             if value is not None:
-                values[name] = _checked(known[name], value, origin)
+                where = f"{origin} (NIGHTCAP_{name.upper()})" if layer is environment else origin
+                values[name] = _checked(known[name], value, where)
     return Settings(**values)
 
 

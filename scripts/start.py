@@ -22,6 +22,7 @@ import venv
 from collections import deque
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 ROOT = Path(__file__).resolve().parent.parent
 PYTHON = ROOT / ".venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
@@ -90,7 +91,8 @@ def answers(index: str) -> bool:
 
 def prebuilt_source() -> list[str] | None:
     """The arguments that lead pip to a built wheel: the user's own, else its makers'."""
-    folders = os.environ.get("PIP_FIND_LINKS", "").split()
+    links = os.environ.get("PIP_FIND_LINKS", "").split()
+    folders = [urllib.request.url2pathname(urlsplit(link).path) if link.startswith("file:") else link for link in links]
     if any(any(Path(folder).glob("llama_cpp_python-*.whl")) for folder in folders):
         return ["--no-index"]
     index = os.environ.get("NIGHTCAP_WHEEL_INDEX", MAKERS_INDEX).rstrip("/")
@@ -107,13 +109,21 @@ def install_prebuilt(source: list[str]) -> bool:
     wanted = next(need for need in needs if need.startswith(LLAMA))
     say(f"Fetching a prebuilt {LLAMA}.")
     impatient = ["--retries", "0", "--timeout", str(3 * PATIENCE_SECONDS)]
-    return succeeds(PYTHON, "-m", "pip", "install", "--no-deps", "--only-binary", ":all:", *impatient, *source, wanted)
+    command = [PYTHON, "-m", "pip", "install", "--no-deps", "--only-binary", ":all:", *impatient, *source, wanted]
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        last_line = done.stderr.strip().rpartition("\n")[2]
+        say(f"That failed. {last_line}")
+    return not done.returncode
 
 
 def require_compiler() -> None:
     if not has_compiler():
         advice = COMPILERS.get(sys.platform, COMPILERS["linux"])
-        sys.exit(f"No C++ compiler was found, and no prebuilt {LLAMA} is to be had. {advice}, and run this again.")
+        sys.exit(
+            f"No C++ compiler was found, and no prebuilt {LLAMA} is to be had. {advice}, "
+            "or set PIP_FIND_LINKS to a folder that holds a built wheel, and run this again."
+        )
 
 
 def step_of(line: str) -> str | None:
@@ -181,6 +191,9 @@ def main() -> None:
     if not OLDEST <= sys.version_info[:2] <= NEWEST:
         oldest, newest, this = (f"{major}.{minor}" for major, minor in (OLDEST, NEWEST, sys.version_info[:2]))
         sys.exit(f"Nightcap needs Python {oldest} to {newest}, and this is {this}.")
+    if {"-h", "--help"} & set(sys.argv[1:3]):
+        print(__doc__)
+        return
     if sys.argv[1:2] not in (["demo"], ["test"]):
         sys.exit(__doc__)
     install("." if sys.argv[1] == "demo" else ".[test,lint]")

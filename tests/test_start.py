@@ -76,11 +76,19 @@ def test_a_prebuilt_wheel_needs_no_compiler(start, index):
     assert start.llama_loads() and start.installs == [("--editable", ".")]
 
 
-def test_an_index_with_only_old_wheels_leads_to_the_compiler(start, index):
+@pytest.mark.parametrize("spelt", [str, Path.as_uri])
+def test_a_folder_of_wheels_is_found_by_its_path_or_its_url(start, index, tmp_path, monkeypatch, spelt):
+    index("0.3.99")
+    monkeypatch.setenv("PIP_FIND_LINKS", spelt(tmp_path / "index" / "llama-cpp-python"))
+    assert start.prebuilt_source() == ["--no-index"]
+
+
+def test_an_index_with_only_old_wheels_leads_to_the_compiler(start, index, capsys):
     index("0.2.1")
     with pytest.raises(SystemExit, match="compiler"):
         start.install(".")
     assert not start.installs
+    assert "No matching distribution" in capsys.readouterr().err
 
 
 def test_a_prebuilt_wheel_that_does_not_load_gives_way_to_a_build(start, index):

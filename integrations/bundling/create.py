@@ -128,6 +128,7 @@ def create(
     """`setting` is the home's model, which is packed by default. A failure leaves nothing behind."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise Refused(f"{folder} is not an empty folder; name a new one.")
+    wheels.require_pip()
     progress("checking the models", 0, 1)
     copied = {f"cache/{name}": path for name, path in _cache_files(models or _default_models(setting)).items()}
     existed = folder.exists()

@@ -15,9 +15,12 @@ _UNPINNED = re.compile(r"nightcap|pip|llama[-_]cpp[-_]python", re.IGNORECASE)
 _log = logging.getLogger("nightcap")
 
 
-def pip(doing: str, *arguments: str | Path, environment: Mapping[str, str] | None = None) -> None:
+def require_pip() -> None:
     if util.find_spec("pip") is None:
         raise Refused(f"Making a bundle needs pip; run `{sys.executable} -m ensurepip` first.")
+
+
+def pip(doing: str, *arguments: str | Path, environment: Mapping[str, str] | None = None) -> None:
     done = subprocess.run(
         [sys.executable, "-P", "-m", "pip", "--disable-pip-version-check", "--no-input", *arguments],
         env=environment or os.environ,

@@ -10,6 +10,7 @@ from ...api import loading
 from ...api.runs import prompts_of
 from ...base.errors import NightcapError
 from ...base.settings import Settings
+from ...models.chat.llama.model import reinstalling
 from ...models.hub.catalogue import CATALOGUE, MULTILINGUAL, PRESETS
 from ...models.hub.pull import is_intact
 from ..scheduling import jobs, needs, record
@@ -26,7 +27,7 @@ def _llama() -> Finding:
     if not done.returncode:
         return Finding("llama.cpp", "ok", f"llama-cpp-python {done.stdout.strip()} loads.")
     reason = (done.stderr.strip() or f"exit code {done.returncode}; it may be built for another CPU").splitlines()[-1]
-    mend = f"Run `{sys.executable} -m pip install --force-reinstall --no-cache-dir llama-cpp-python`{_OFFLINE}"
+    mend = f"Run {reinstalling()}{_OFFLINE}"
     return Finding("llama.cpp", "problem", f"It cannot be loaded ({reason}).", f"{mend} `--model none` needs none.")
 
 

@@ -37,3 +37,9 @@ def test_saving_keeps_the_users_comments(tmp_path, encoding):
     save_setting(tmp_path, "model", "C:\\a.gguf")
     assert "# mine" in (tmp_path / "settings.toml").read_text()
     assert (load_settings(tmp_path, {}).model, load_settings(tmp_path, {}).max_attempts) == ("C:\\a.gguf", 2)
+
+
+def test_a_bad_value_in_the_environment_names_its_variable(tmp_path, monkeypatch):
+    monkeypatch.setenv("NIGHTCAP_THREADS", "many")
+    with pytest.raises(InvalidInput, match="NIGHTCAP_THREADS"):
+        load_settings(tmp_path, {})

@@ -9,6 +9,7 @@ from days import slept
 from nightcap.api import ModelError, Nightcap, loading
 from nightcap.base.errors import PromptTooLong
 from nightcap.base.settings import Settings
+from nightcap.models.chat.llama.model import reinstalling
 from nightcap.models.hub.catalogue import SMALL
 from nightcap.prompts.loader import Prompts
 
@@ -62,3 +63,9 @@ def test_without_llama_cpp_the_sleep_names_the_install_command(home, monkeypatch
     monkeypatch.setitem(sys.modules, "nightcap.models.chat.llama.decoder", None)
     with pytest.raises(ModelError, match=r"pip install.*--model none"):
         slept(home, "Ugh, lost an hour on this. Turns out that the export needs LANG=C. Moving on.", model="small")
+
+
+def test_an_environment_without_pip_is_told_to_get_it_first(monkeypatch):
+    assert "ensurepip" not in reinstalling()
+    monkeypatch.setitem(sys.modules, "pip", None)
+    assert reinstalling().startswith(f"`{sys.executable} -m ensurepip`")

@@ -1,8 +1,10 @@
 """The `ChatModel` for a GGUF file."""
 
 import hashlib
+import sys
 from collections.abc import Sequence
 from functools import cached_property
+from importlib import util
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,6 +21,12 @@ WRITER = Path(__file__).parents[1] / "adapters" / "writer.gguf"
 """The small preset's LoRA."""
 
 _SAMPLED_BYTES = 1 << 22
+
+
+def reinstalling() -> str:
+    """The commands that build llama-cpp-python anew for this Python. A tool that uv installed has no pip."""
+    install = f"`{sys.executable} -m pip install --force-reinstall --no-cache-dir llama-cpp-python`"
+    return install if util.find_spec("pip") else f"`{sys.executable} -m ensurepip` and then {install}"
 
 
 class GgufModel:
@@ -53,8 +61,7 @@ class GgufModel:
             from .decoder import Decoder
         except (ImportError, OSError, RuntimeError) as error:
             raise ModelError(
-                f"llama-cpp-python cannot be loaded ({error}); install it with "
-                "`python -m pip install --force-reinstall llama-cpp-python`, or sleep with `--model none`."
+                f"llama-cpp-python cannot be loaded ({error}). Run {reinstalling()}, or sleep with `--model none`."
             ) from error
         return Decoder(self._path, self._adapter, self.fingerprint, **self._options)
 
