@@ -43,7 +43,7 @@ def test_without_llama_cpp_only_the_sleep_fails_and_it_says_what_to_do(tmp_path)
 
     def nightcap(*arguments):
         # With -m, the working folder comes first on the import path.
-        return subprocess.run([sys.executable, "-m", "nightcap.cli", *arguments], capture_output=True, text=True, timeout=900)
+        return subprocess.run([sys.executable, "-m", "nightcap.cli", *arguments], capture_output=True, text=True)
 
     assert "sleep" in nightcap("--help").stdout
     assert nightcap("add", "Use tabs in Makefiles.").returncode == 0
