@@ -79,6 +79,16 @@ def _cuts_only_what_is_meant(denial: Denial, text: str) -> None:
             raise check.Dropped(phrases_only_in(clause, text))
 
 
+def _keeps_the_lead(denial: Denial, text: str) -> None:
+    """A draft that opens with a clean statement is about that, so a shorter one is too."""
+    lead, *rest = (part.strip() for part in sentences(denial.text))
+    terms = content_terms(lead)
+    if rest and not terms & (content_terms(text) | content_terms(denial.critique)):
+        found = relate.kind(denial.night, lead, denial.quoted)
+        if found.chances["lasting"] * found.share("clean") >= _STANDS_ALONE:
+            raise check.Dropped(absent(lead, text) or phrases_only_in(lead, text))
+
+
 def _keeps_the_rest(denial: Denial, repair: str, text: str) -> None:
     """What the critique did not ask to change stays."""
     lost = absent(denial.text, text)
@@ -90,6 +100,8 @@ def _keeps_the_rest(denial: Denial, repair: str, text: str) -> None:
         raise check.Dropped(lost)
     if repair == "remove":
         _cuts_only_what_is_meant(denial, text)
+    if repair == "shorten":
+        _keeps_the_lead(denial, text)
     if not content_terms(text) & content_terms(denial.text):
         raise BadReply("It is about something else.")
 

@@ -76,6 +76,12 @@ def test_a_cut_takes_only_the_clause_that_was_meant(redrafted):
     assert operation.content == f"{rule}."
 
 
+def test_a_shorter_draft_is_still_about_its_opening_statement(redrafted):
+    lead, aside = "Exports need LANG=C.", "Run the linter first."
+    (operation,) = redrafted("shorten", "Too long.", f"{lead} {aside}", writes=[aside, lead])
+    assert operation.content == lead
+
+
 def test_a_reason_is_not_made_of_what_the_critique_only_adds(redrafted):
     rule, more = "Never drop the shared stack", "Ops can approve an exception"
     (operation,) = redrafted("add", f"Say that {more}.", f"{rule}.", writes=[f"{rule}, because {more}."])
