@@ -145,7 +145,7 @@ def test_a_changed_number_supersedes_and_a_narrower_case_does_not(home):
 
 
 def test_a_count_that_is_mentioned_in_passing_is_updated(home):
-    earlier = home.remember("I've finished 6 jigsaw puzzles this winter.")
-    message = "Thanks, that helps! By the way, I've now finished 9 jigsaw puzzles this winter. What should I try next?"
+    earlier = home.remember("The app supports 6 languages.")
+    message = "Great, thanks. We're up to 9 supported languages now, btw. Can you look at the footer next?"
     (operation,) = slept(home, message)
     assert operation.target_id == earlier.id and "9" in operation.content and "?" not in operation.content
