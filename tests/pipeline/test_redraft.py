@@ -77,7 +77,7 @@ def test_a_cut_takes_only_the_clause_that_was_meant(redrafted):
 
 
 def test_a_shorter_draft_is_still_about_its_opening_statement(redrafted):
-    lead, aside = "Exports need LANG=C.", "Run the linter first."
+    lead, aside = "Exports need a UTF-8 locale.", "Run the linter first."
     (operation,) = redrafted("shorten", "Too long.", f"{lead} {aside}", writes=[aside, lead])
     assert operation.content == lead
 
