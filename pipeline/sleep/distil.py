@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...base.errors import BadReply
 from ...base.text import dates
-from ...base.text.literals import absent, literals
+from ...base.text.literals import absent, holds, literals
 from ...base.text.sentences import clauses, sentences, standalone
 from ...base.text.terms import content_terms, identifiers, overlap, share
 from ..night import Night
@@ -57,6 +57,18 @@ def _drops_only_story(night: Night, claim: Claim, statements: Sequence[str]) -> 
             part = _read(night, claim, sentence)
             if part.lasting * part.is_a("clean") >= _A_FACT:
                 raise check.Dropped(lost)
+
+
+def _keeps_a_value(night: Night, claim: Claim, statements: Sequence[str]) -> None:
+    """The writer may keep only a reason or a consequence, which shows in having none of the note's exact values."""
+    said = " ".join(statements)
+    values = [literal for literal in literals(claim.quote) if literal in claim.quote]  # Not a number in words.
+    if night.asker.opinion is None or any(holds(said, value) for value in values):
+        return
+    parts = [_read(night, claim, part.strip()) for part in sentences(claim.quote) if literals(part)]
+    lost = [literal for part in parts if part.lasting >= _A_FACT for literal in absent(part.quote, said)]
+    if lost:
+        raise check.Dropped(lost)
 
 
 def _left_out(night: Night, claim: Claim, statements: Sequence[str]) -> list[Claim]:
@@ -183,6 +195,7 @@ def _attempt(night: Night, claim: Claim, fault: BadReply | None) -> list[str]:
     if _is_one_fact(night, claim):
         statements = _with_the_lesson(night, claim, statements)
     _drops_only_story(night, claim, statements)
+    _keeps_a_value(night, claim, statements)
     if len(statements) == 1:
         _holds_the_note(night, claim, statements[0])
     return _one_a_fact(night, claim, statements)

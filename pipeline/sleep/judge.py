@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from ...base.text.literals import absent
-from ...base.text.terms import content_terms, share
+from ...base.text.terms import CODE_SPAN, content_terms, share
 from ...memory.records import cores
 from ..ask.panel import Finding
 from ..night import Night
@@ -65,6 +65,10 @@ def _only_rewords(night: Night, claim: Claim, fact: Fact, finding: Finding) -> b
     """A note does not outdate a fact that follows from it, or that it repeats another statement of."""
     may_replace = finding.chances["changed"] >= DOUBT and finding.share("replaces") >= _MOSTLY
     if not may_replace or absent(fact.text, claim.text) or night.asker.opinion is None:
+        return False
+    # A command that gained a flag holds the old one, and still outdates it.
+    old, new = (set(CODE_SPAN.findall(text)) for text in (fact.text, claim.text))
+    if old - new and new - old:
         return False
     quoted = quoted_by(claim, fact)
     if check.entailment(night.asker, claim.text, fact.text, quoted)[0] >= _FOLLOWS:

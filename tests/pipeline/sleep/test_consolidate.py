@@ -99,6 +99,13 @@ def test_a_detail_restates_its_core(home, script):
     assert [(op.kind, op.restated) for op in slept(home, detail)] == [("attach", fuller)]
 
 
+def test_a_command_that_gains_a_flag_outdates_the_shorter_one_although_that_follows_from_it(home, script):
+    old, new = "Pack the assets: `make pack`", "Pack the assets: `make pack --no-cache`"
+    home.remember(old)
+    script.opinion.told |= {("relation", (new, old)): "replaces", ("entailment", (new, old)): "entailed"}
+    assert [(op.kind, op.content) for op in slept(home, new)] == [("supersede", new)]
+
+
 def test_a_note_with_a_literal_that_the_core_lacks_is_never_mere_evidence(home, script):
     note = "Snapshots are kept in the vault7 bucket."
     home.remember(CORE)

@@ -60,6 +60,19 @@ def test_an_incident_is_not_given_as_the_reason(home, script):
     assert contents(slept(home, NOTE)) == [FACT]
 
 
+def test_a_wording_that_keeps_only_the_consequence_is_told_the_value(home, script):
+    note, whole = "Raised the pool to 40 so that imports finish overnight.", "The pool is 40, so imports finish."
+    script.writes(note, "Imports finish overnight.")
+    script.writes(note, whole)
+    assert contents(slept(home, note)) == [whole]
+
+
+def test_a_sentence_picked_from_a_story_is_less_sure_than_a_clean_note(home, script):
+    script.writes(f"{STORY} {FACT}", FACT)
+    picked, clean = sorted(slept(home, f"{STORY} {FACT}", "Avatars go to S3."), key=lambda op: op.content != FACT)
+    assert picked.confidence < 0.9 < clean.confidence
+
+
 def test_a_reason_stays_with_its_fact(home, script):
     note, lines = "So exports are gzipped, as the link is slow.", ["Exports are gzipped.", "The link is slow."]
     script.writes(note, *lines)
