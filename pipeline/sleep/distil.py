@@ -71,6 +71,13 @@ def _keeps_a_value(night: Night, claim: Claim, statements: Sequence[str]) -> Non
         raise check.Dropped(lost)
 
 
+def _tells_no_story(night: Night, claim: Claim, statement: str) -> None:
+    """A model that was not trained for this may copy a long note whole."""
+    is_long = len(sentences(statement)) >= _A_STORY and night.asker.opinion is not None
+    if is_long and _without_story(night, replace(claim, quote=statement)) != statement:
+        raise BadReply("It retells the story.")
+
+
 def _left_out(night: Night, claim: Claim, statements: Sequence[str]) -> list[Claim]:
     """The sentences that are facts by themselves, and about something else than any statement."""
     said = content_terms(" ".join(statements))
@@ -188,6 +195,7 @@ def _attempt(night: Night, claim: Claim, fault: BadReply | None) -> list[str]:
             statements.append(statement)
     statements = _lasting(night, claim, statements)
     for statement in statements:
+        _tells_no_story(night, claim, statement)
         check.follows(night.asker, statement, note, [claim.entry.id])
     statements = [_without_false_reason(night, claim, statement) for statement in statements]
     if not night.asker.prompts.is_overridden("word"):

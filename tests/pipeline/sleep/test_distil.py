@@ -73,6 +73,13 @@ def test_a_sentence_picked_from_a_story_is_less_sure_than_a_clean_note(home, scr
     assert picked.confidence < 0.9 < clean.confidence
 
 
+def test_a_copy_of_the_story_is_tried_again_on_what_lasts(home, script):
+    note = f"{NOTE} {STORY}"
+    script.writes(note, note)
+    script.writes(note, FACT)
+    assert contents(slept(home, note)) == [FACT]
+
+
 def test_a_reason_stays_with_its_fact(home, script):
     note, lines = "So exports are gzipped, as the link is slow.", ["Exports are gzipped.", "The link is slow."]
     script.writes(note, *lines)
