@@ -25,6 +25,7 @@ _STILL_OUTDATED = 0.7
 _MAY_BE_A_PART = 3
 _STILL_THERE = 0.5
 _SURELY_A_DETAIL = 0.85
+_MOST_OF_IT = 0.7
 
 
 def _with_the_rest(night: Night, claim: Claim, fact: Fact, text: str) -> str:
@@ -101,6 +102,9 @@ def _changes_soundly(night: Night, claim: Claim, fact: Fact, text: str) -> None:
     gone = content_terms(old) - content_terms(text)
     if not gone and numbers(old) and numbers(old) < numbers(text):
         raise BadReply("It keeps the old value beside the new.")
+    news = content_terms(claim.text) - content_terms(old)
+    if not gone and share(news, content_terms(text)) < _MOST_OF_IT:
+        raise BadReply("It only tacks part of the note on.")
     unnamed = gone - content_terms(claim.quote)
     # Where the note names what goes, the new value is in its place. Else the judge must find it so.
     if (unnamed or not gone) and relate.relation(night, claim.quote, text, quoted).chances[

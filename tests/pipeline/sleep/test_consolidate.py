@@ -106,6 +106,14 @@ def test_a_command_that_gains_a_flag_outdates_the_shorter_one_although_that_foll
     assert [(op.kind, op.content) for op in slept(home, new)] == [("supersede", new)]
 
 
+def test_a_revision_that_only_tacks_a_word_of_the_note_on_is_refused(home, script):
+    old, note = "Failed jobs are retried.", "Failed jobs get parked for inspection, since reruns are costly."
+    home.remember(old)
+    script.opinion.told["relation", (note, old)] = "amends"
+    script.chat.replies = ["Failed jobs are retried, since reruns are costly."] * 2
+    assert [(op.kind, op.content) for op in slept(home, note)] == [("new_core", note)]
+
+
 def test_a_note_with_a_literal_that_the_core_lacks_is_never_mere_evidence(home, script):
     note = "Snapshots are kept in the vault7 bucket."
     home.remember(CORE)
