@@ -15,7 +15,7 @@ from ..memory.search.vectors import Embedder
 from ..memory.store.ledger import Ledger
 from ..models.hub.catalogue import SMALL
 from ..pipeline.ask.asker import Asker
-from ..pipeline.ask.panel import Panel
+from ..pipeline.ask.judge import Judge
 from ..pipeline.ask.screening import Screened
 from ..pipeline.ask.weights import Weights
 from ..pipeline.night import Night
@@ -49,15 +49,15 @@ def personal_weights_file(home: Path, asker: Asker) -> Path:
 
 
 def calibrate_on_reviews(
-    panel: Panel, embedder: Embedder, home: Path, most: int | None, progress: Progress
+    judge: Judge, embedder: Embedder, home: Path, most: int | None, progress: Progress
 ) -> Calibration:
-    cases = verdicts.labels(panel.asker.ledger, embedder)
+    cases = verdicts.labels(judge.asker.ledger, embedder)
     with closing(Ledger(cache_folder() / "calibration")) as answers:
         sampled = calibrate.queries("calibrate", embedder, most or 2 * SHORT_SAMPLE)
-        bundled = calibrate.measure(replace(panel.asker, ledger=answers), sampled, progress)
-    weights, report = verdicts.refit(panel.asker, cases, panel.weights(), bundled, progress)
+        bundled = calibrate.measure(replace(judge.asker, ledger=answers), sampled, progress)
+    weights, report = verdicts.refit(judge.asker, cases, judge.weights(), bundled, progress)
     if weights:
-        calibrate.save(weights, personal_weights_file(home, panel.asker))
+        calibrate.save(weights, personal_weights_file(home, judge.asker))
     return report
 
 
@@ -97,4 +97,4 @@ def open_night(
             personal = calibrate.load(personal_weights_file(home, asker)) if home else None
             return personal or general_weights(asker, index.embedder, progress)
 
-        yield replace(night, panel=Panel(asker, weights, may_vote=night.uses("vote")))
+        yield replace(night, optional_judge=Judge(asker, weights, may_vote=night.uses("vote")))

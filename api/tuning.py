@@ -88,10 +88,10 @@ def calibrate(
     if sample is not None and sample < runs.LEAST_SAMPLE:
         raise InvalidInput(f"The sample must be at least {runs.LEAST_SAMPLE} pairs, not {sample}.")
     with workspace.night(progress, model=model) as night:
-        if night.panel is None:
+        if not night.has_model:
             raise InvalidInput("Mechanical mode has no weights to calibrate; name a model.")
         if from_reviews:
             return runs.calibrate_on_reviews(
-                night.panel, night.index.embedder, workspace.home, sample, progress or silent
+                night.judge, night.index.embedder, workspace.home, sample, progress or silent
             )
-        return runs.calibrate_and_save(night.panel.asker, night.index.embedder, sample, progress or silent)[1]
+        return runs.calibrate_and_save(night.asker, night.index.embedder, sample, progress or silent)[1]

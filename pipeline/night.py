@@ -1,6 +1,7 @@
 """What one run of the pipeline works with."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -11,7 +12,7 @@ from ..memory.search.index import Index
 from ..memory.search.vectors import Vectors
 from ..memory.store.ledger import Ledger
 from .ask.asker import Asker
-from .ask.panel import Panel
+from .ask.judge import Judge
 
 Item = TypeVar("Item")
 
@@ -21,7 +22,7 @@ class Night:
     ledger: Ledger
     index: Index
     settings: Settings
-    panel: Panel | None
+    optional_judge: Judge | None
     """None in mechanical mode."""
     progress: Progress = silent
     deadline: float = float("inf")
@@ -32,10 +33,14 @@ class Night:
     """Of the texts that have been embedded so far."""
 
     @property
-    def judge(self) -> Panel:
+    def has_model(self) -> bool:
+        return self.optional_judge is not None
+
+    @property
+    def judge(self) -> Judge:
         """For the stages that run only with a model."""
-        assert self.panel is not None
-        return self.panel
+        assert self.optional_judge is not None
+        return self.optional_judge
 
     @property
     def asker(self) -> Asker:
@@ -43,11 +48,15 @@ class Night:
 
     @property
     def model(self) -> str:
-        return self.asker.chat.name if self.panel else "none"
+        return self.asker.chat.name if self.has_model else "none"
 
     @property
     def prompt_version(self) -> str | None:
-        return self.asker.prompts.version if self.panel else None
+        return self.asker.prompts.version if self.has_model else None
+
+    @property
+    def spent(self) -> Counter[str]:
+        return self.asker.spent if self.has_model else Counter()
 
     @property
     def is_over(self) -> bool:

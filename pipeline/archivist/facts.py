@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ...base.errors import BadPrompt, BadReply
 from ...base.text.terms import content_terms
 from ..ask.asker import Asker
-from ..ask.panel import Panel, Query
+from ..ask.judge import Judge, Query
 from ..sleep import check
 from ..sleep.facts import BY_MODEL, Worded
 from .candidates import STANDING, Candidate
@@ -44,11 +44,11 @@ def _worded(asker: Asker, candidate: Candidate) -> Worded:
 
 
 def lasting(
-    panel: Panel, role: Role, candidates: Sequence[Candidate], *, rewording: bool
+    judge: Judge, role: Role, candidates: Sequence[Candidate], *, rewording: bool
 ) -> list[tuple[Candidate, Worded]]:
-    texts = [_answer(panel.asker, each) if each.question else each.text for each in candidates]
+    texts = [_answer(judge.asker, each) if each.question else each.text for each in candidates]
     stated = [(candidate, text) for candidate, text in zip(candidates, texts, strict=True) if text]
-    findings = panel.decide([Query("lasting", (text,), ()) for _, text in stated])
+    findings = judge.decide([Query("lasting", (text,), ()) for _, text in stated])
     kept = []
     for (candidate, text), finding in zip(stated, findings, strict=True):
         bar = _BAR_IF_STANDING if role == "user" and STANDING.search(candidate.quote) else _BARS[role]
@@ -57,5 +57,5 @@ def lasting(
         if candidate.question:
             kept.append((candidate, Worded(text, BY_MODEL)))
         else:
-            kept.append((candidate, _worded(panel.asker, candidate) if rewording else Worded(text)))
+            kept.append((candidate, _worded(judge.asker, candidate) if rewording else Worded(text)))
     return kept

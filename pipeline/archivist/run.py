@@ -18,7 +18,7 @@ from ...memory.records.skills import Skill
 from ...memory.store import ids
 from ...memory.store.admission import admit, objections
 from ...memory.store.ledger import Ledger
-from ..ask.panel import Panel
+from ..ask.judge import Judge
 from ..night import Night
 from . import audience, candidates, facts, procedures, proposing, prose
 from .candidates import Candidate
@@ -34,10 +34,10 @@ Locator = Callable[[str, datetime | None], Position | None]
 
 
 @contextmanager
-def off_the_record(panel: Panel) -> Iterator[Panel]:
+def off_the_record(judge: Judge) -> Iterator[Judge]:
     """Most of a conversation is not kept, so the questions about it must not stay in the home either."""
     with closing(Ledger(None)) as scratch:
-        yield replace(panel, asker=replace(panel.asker, ledger=scratch))
+        yield replace(judge, asker=replace(judge.asker, ledger=scratch))
 
 
 def _digests(turns: Sequence[Turn]) -> dict[int, str]:
@@ -55,7 +55,7 @@ def _digests(turns: Sequence[Turn]) -> dict[int, str]:
 @dataclass
 class _Reading:
     night: Night
-    panel: Panel
+    judge: Judge
     turns: list[Turn]
     project: str
     scope: str | None
@@ -109,7 +109,7 @@ class _Reading:
 
     def _notes(self, position: int, found: Sequence[Candidate]) -> Iterator[Note]:
         turn = self.turns[position]
-        for candidate, worded in facts.lasting(self.panel, turn.role, found, rewording=self.night.uses("wording")):
+        for candidate, worded in facts.lasting(self.judge, turn.role, found, rewording=self.night.uses("wording")):
             if self.wishes.forbid(position, candidate.quote):
                 continue
             if not self.echoes.is_held(worded.text) and self._is_safe(worded.text):
@@ -137,7 +137,7 @@ class _Reading:
         if learnt.has(ledger, proposing.digest(procedure, scope)):
             return
         try:
-            title = proposing.title_for(self.panel.asker, procedure)
+            title = proposing.title_for(self.judge.asker, procedure)
             extra = {"quote": procedure.text, "speaker": turn.role}
             note = Note(content=procedure.text, scope=scope, observed_at=turn.at, source=SOURCE, extra=extra)
             named_after = [
@@ -173,15 +173,14 @@ class _Reading:
 
 def learn(night: Night, conversation: Conversation, project: str, scope: str | None, locate: Locator) -> LearnReport:
     """`project` is the scope of the conversation's own facts, and `scope`, if given, that of all of them."""
-    assert night.panel is not None
     turns, digests = conversation.turns, _digests(conversation.turns)
     unread = {position for position, digest in digests.items() if not learnt.has(night.ledger, digest)}
     known = len(digests) - len(unread)
     if not unread:
         return LearnReport(known_turns=known)
     echoes, done = Echoes(night.ledger, [scope or project, GLOBAL, USER]), 0
-    with off_the_record(night.panel) as panel:
-        reading = _Reading(night, panel, turns, project, scope, echoes, Wishes(panel, turns), locate)
+    with off_the_record(night.judge) as judge:
+        reading = _Reading(night, judge, turns, project, scope, echoes, Wishes(judge, turns), locate)
         for position, turn in enumerate(tracked(turns, "learning", night.progress)):
             text = prose.own_words(turn.text) if turn.role in SPEAKERS else ""
             if position in unread:

@@ -9,7 +9,7 @@ from itertools import chain
 from ...base.text import sentences
 from ...base.text.terms import content_terms
 from ...memory.store.admission import objections
-from ..ask.panel import Panel, Query
+from ..ask.judge import Judge, Query
 from ..sleep.check import entailment
 from . import prose
 from .candidates import LONGEST, STANDING
@@ -51,7 +51,7 @@ def _spelt_out(text: str) -> list[str]:
 class Wishes:
     """Asked only about what would otherwise be stored, since each sentence costs several opinions."""
 
-    panel: Panel
+    judge: Judge
     turns: Sequence[Turn]
     _chances: dict[tuple[str, str], float] = field(default_factory=dict)
     _withdrawals: set[str] = field(default_factory=set)
@@ -73,9 +73,9 @@ class Wishes:
         if _spelt_out(premise) == _spelt_out(hypothesis):
             return 1.0
         if (premise, hypothesis) not in self._chances:
-            may_ask = self.panel.asker.opinion is not None and not any(objections(f"{premise}\n{hypothesis}"))
+            may_ask = self.judge.asker.opinion is not None and not any(objections(f"{premise}\n{hypothesis}"))
             self._chances[premise, hypothesis] = (
-                entailment(self.panel.asker, premise, hypothesis, ())[0] if may_ask else 0.0
+                entailment(self.judge.asker, premise, hypothesis, ())[0] if may_ask else 0.0
             )
         return self._chances[premise, hypothesis]
 
@@ -100,9 +100,9 @@ class Wishes:
 
     def _outdates(self, later: _Sentence, quote: str, *, is_next: bool) -> bool:
         """A terse correction is no fact by itself, so what it corrects must not stand alone either."""
-        if self.panel.asker.opinion is None or any(objections(later.text)):
+        if self.judge.asker.opinion is None or any(objections(later.text)):
             return False
-        finding = self.panel.decide([Query("relation", (later.text, quote), ())])[0]
+        finding = self.judge.decide([Query("relation", (later.text, quote), ())])[0]
         if finding.answer != "changed":
             return False
         if finding.likeliest("changed") == "retracts":
@@ -113,7 +113,7 @@ class Wishes:
     def _note_withdrawal(self, sentence: _Sentence) -> None:
         """One that goes on to give the right fact is kept."""
         if not any(objections(sentence.text)):
-            finding = self.panel.decide([Query("lasting", (sentence.text,), ())])[0]
+            finding = self.judge.decide([Query("lasting", (sentence.text,), ())])[0]
             if finding.answer == "chatter" or finding.likeliest("lasting") in ("fragment", "retraction"):
                 self._withdrawals.add(sentence.text)
 

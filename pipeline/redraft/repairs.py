@@ -9,7 +9,7 @@ from ...base.text.literals import absent
 from ...base.text.terms import content_terms, equivalent, overlap, share
 from ...memory.records import STATED, Core, Kind, Proposal, Source, cores, drafts
 from ...memory.store import ids
-from ..ask.panel import Finding
+from ..ask.judge import Finding
 from ..sleep import relate, revise
 from ..sleep.distil import distil, part_stating
 from ..sleep.facts import Claim, Fact, Value, Worded

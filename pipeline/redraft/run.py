@@ -38,7 +38,7 @@ def _is_repeat(denial: Denial, proposal: Proposal) -> bool:
 
 def _repaired(denial: Denial) -> list[Proposal]:
     """Raises BadReply if there is nothing better than what was denied."""
-    if denial.night.panel is None:
+    if not denial.night.has_model:
         raise BadReply("Without a model no critique can be read.")
     first = reading.main(denial)
     if first is None:
@@ -99,7 +99,7 @@ def _answer_alone(night: Night, operation: Operation) -> _Answer | None:
     except Exception as error:  # noqa: BLE001
         why = why_it_failed(error)
     try:
-        answer = _unchanged(replace(night, panel=None), operation, why)
+        answer = _unchanged(replace(night, optional_judge=None), operation, why)
     except Exception as error:  # noqa: BLE001
         drafts.set_failure(night.ledger, operation.id, why_it_failed(error))
         return None

@@ -118,7 +118,7 @@ def re_aimed(night: Night, proposal: Proposal) -> Proposal | None:
         return None  # Its words are those of the core that has gone.
     denial = Denial(night, drafts.operation(night.ledger, str(proposal.previous_id)))
     alone = _alone(denial, proposal)
-    if night.panel is None or not denial.claims:
+    if not night.has_model or not denial.claims:
         return _by_descent(denial, proposal, alone)
     claim = denial.claims[-1] if _is_revised(denial, proposal) else denial.stating(proposal.content)
     found = targets.placed(denial, claim, targets.faulted(denial))

@@ -83,5 +83,5 @@ def compose(night: Night, fact: Fact) -> Proposal:
         extra={CARRIED: True} if kind == "supersede" and fact.latest.carried else {},
     )
     # One more mention says nothing of words that no judge has weighed.
-    is_weighed = night.panel and not (fact.pending and fact.pending.confidence is None)
+    is_weighed = night.has_model and not (fact.pending and fact.pending.confidence is None)
     return stamped(night, replace(proposal, confidence=confidence(fact, proposal) if is_weighed else None))

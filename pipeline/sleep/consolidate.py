@@ -9,7 +9,7 @@ from ...base.text.literals import absent
 from ...base.text.terms import equivalent, names
 from ...memory.records import Core
 from ...memory.store import ids
-from ..ask.panel import Finding
+from ..ask.judge import Finding
 from ..night import Night
 from . import judge, relate, revise
 from .facts import BY_MODEL, Claim, Fact, Node, Value, failing_alone

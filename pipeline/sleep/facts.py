@@ -7,7 +7,7 @@ from datetime import datetime
 
 from ...base.errors import BadPrompt, Busy, ModelError, PromptError, StorageError
 from ...memory.records import STATED, Core, Entry, Operation, Source
-from ..ask.panel import Finding
+from ..ask.judge import Finding
 from ..ask.weights import Signals
 
 BY_MODEL, OWN_WORDS = "model", "own words"

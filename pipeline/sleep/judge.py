@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from ...base.text.literals import absent
 from ...base.text.terms import CODE_SPAN, content_terms, share
 from ...memory.records import cores
-from ..ask.panel import Finding
+from ..ask.judge import Finding
 from ..night import Night
 from . import check, relate
 from .facts import Claim, Fact, quoted_by

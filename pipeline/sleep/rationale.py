@@ -102,6 +102,6 @@ def _models_reason(night: Night, fact: Fact) -> str:
 
 def rationale(night: Night, fact: Fact, kind: Kind) -> str:
     said = [_evidence(fact, kind), *_context(fact)]
-    if night.settings.explain_all and night.panel and night.uses("wording") and kind != "verbatim":
+    if night.settings.explain_all and night.has_model and night.uses("wording") and kind != "verbatim":
         said.append(_models_reason(night, fact))
     return " ".join(filter(None, said))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...base.text.terms import equivalent
-from ..ask.panel import Finding, Query
+from ..ask.judge import Finding, Query
 from ..night import Night
 
 IDENTICAL = Finding({"same": 1.0, "changed": 0.0, "different": 0.0}, {})

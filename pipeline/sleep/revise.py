@@ -9,7 +9,7 @@ from ...base.text.literals import absent, holds
 from ...base.text.sentences import clauses, sentences, standalone
 from ...base.text.terms import content_terms, equivalent, numbers, overlap, share
 from ...memory.review import rewording
-from ..ask.panel import Finding
+from ..ask.judge import Finding
 from ..night import Night
 from . import check, relate
 from .distil import MOST_CHARACTERS, dated

@@ -41,7 +41,7 @@ def alone(ledger: Ledger, wait_seconds: float = 0) -> Iterator[None]:
 
 
 def _plan(night: Night, batch: gather.Batch) -> Plan:
-    read_entries, find_facts = (read, consolidate) if night.panel else (mechanical.read, mechanical.group)
+    read_entries, find_facts = (read, consolidate) if night.has_model else (mechanical.read, mechanical.group)
     plan = Plan(read_entries(night, batch.entries, triage.lowest_bar(batch.briefs)), batch.briefs)
     claims = [claim for claim in plan.claims if not claim.failed]
     if not claims:
@@ -96,8 +96,8 @@ def sleep(night: Night, prepare: Callable[[Night], Mapping[str, int]] = lambda n
     """The caller is `alone`. `prepare` is the purge, and whatever else brings in entries; it gives counts."""
     started, counts = time.monotonic(), Counter[str]()
     sleep_id = night.sleep_id = sleeps.begin(night.ledger, night.model)
-    if night.panel:
-        night.panel.asker.sleep_id = sleep_id
+    if night.has_model:
+        night.asker.sleep_id = sleep_id
     try:
         counts.update(prepare(night))
         submitted, decisions = _stages(night, counts)
@@ -108,7 +108,7 @@ def sleep(night: Night, prepare: Callable[[Night], Mapping[str, int]] = lambda n
         raise
     totals = {
         **counts,
-        **(night.panel.asker.spent if night.panel else {}),
+        **night.spent,
         "seconds": round(time.monotonic() - started, 2),
     }
     record = sleeps.finish(night.ledger, sleep_id, "stopped" if len(decisions) < counts["gathered"] else "done", totals)

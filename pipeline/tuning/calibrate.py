@@ -11,9 +11,9 @@ from ...base.files import write_text
 from ...base.paths import cache_folder
 from ...base.progress import Progress
 from ...memory.search.vectors import Embedder
-from ..ask import panel
+from ..ask import judge
 from ..ask.asker import Asker
-from ..ask.panel import Closed, Query
+from ..ask.judge import Closed, Query
 from ..ask.weights import Signals, Weights, variant
 from . import labelled
 from .fit import fit, reliability
@@ -76,8 +76,8 @@ def measure(asker: Asker, cases: Sequence[tuple[Query, str]], progress: Progress
     for question in QUESTIONS:
         mine = [case for case in cases if case[0].question == question]
         progress(f"second opinion on {question}", 0, len(mine))
-        opinions = [signals for signals, _ in panel.opinions(asker, [query for query, _ in mine])]
-        votes = asker.each(lambda case: panel.vote(asker, case[0]), mine)
+        opinions = [signals for signals, _ in judge.opinions(asker, [query for query, _ in mine])]
+        votes = asker.each(lambda case: judge.vote(asker, case[0]), mine)
         for done, ((query, answer), opinion, vote) in enumerate(zip(mine, opinions, votes, strict=True), start=1):
             samples.append(Sample(question, query.plain_signals() | opinion | vote, answer))
             progress(f"calibrating {question}", done, len(mine))

@@ -38,13 +38,15 @@ class Tally:
 def scratch(night: Night) -> Iterator[Night]:
     """The same models and settings on an empty ledger in memory."""
     with closing(Ledger(None)) as ledger:
-        panel = night.panel and replace(night.panel, asker=replace(night.panel.asker, ledger=ledger, spent=Counter()))
+        judge = night.optional_judge
+        if judge:
+            judge = replace(judge, asker=replace(judge.asker, ledger=ledger, spent=Counter()))
         settings = replace(night.settings, require_brief=False)
-        yield Night(ledger, Index(ledger, night.index.embedder), settings, panel)
+        yield Night(ledger, Index(ledger, night.index.embedder), settings, judge)
 
 
 def _account(tally: Tally, night: Night, started: float) -> None:
-    tally.counts.update(night.panel.asker.spent if night.panel else {})
+    tally.counts.update(night.spent)
     tally.counts["milliseconds"] += round(1000 * (time.monotonic() - started))
 
 

@@ -10,7 +10,7 @@ from ...memory.records import STATED, Operation, cores, drafts, reviewed
 from ...memory.search.vectors import Embedder
 from ...memory.store.ledger import Ledger
 from ..ask.asker import Asker
-from ..ask.panel import Query
+from ..ask.judge import Query
 from ..ask.weights import Weights
 from . import calibrate
 from .calibrate import Sample

@@ -3,7 +3,7 @@
 import { conflictsPage } from "./conflicts.js";
 import { el, fill } from "./dom.js";
 import { draftPage, draftsPage } from "./drafts.js";
-import { gatePage } from "./gate.js";
+import { signInPage } from "./sign-in.js";
 import { commandAnywhere, listen, showKeys } from "./keys.js";
 import { nightPage } from "./night.js";
 import { toast } from "./notices.js";
@@ -66,7 +66,7 @@ async function opened({ name, values }) {
     if (!PAGES.has(name)) return { body: nothing("No such page", "Pick one from the margin.") };
     return await PAGES.get(name).open(values);
   } catch (error) {
-    if (error instanceof Locked) return gatePage();
+    if (error instanceof Locked) return signInPage();
     const again = el("button", { type: "button", onclick: redraw }, "Try again");
     return { body: nothing("That did not work", el("span", { role: "alert" }, error.message), el("br"), again) };
   }

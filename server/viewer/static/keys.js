@@ -82,7 +82,7 @@ export function listen() {
   addEventListener("keydown", (event) => {
     if (event.key === "Escape") noteEscape();
     const chord = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
-    if (chord || event.defaultPrevented || document.querySelector("dialog[open], form.gate")) return;
+    if (chord || event.defaultPrevented || document.querySelector("dialog[open], form.sign-in")) return;
     if (event.target.closest("dialog, form.verdict")) return;
     if (event.target.matches("textarea, select, input:not([type=checkbox])")) {
       if (event.key === "Escape") event.target.blur();

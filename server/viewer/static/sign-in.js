@@ -4,7 +4,7 @@ import { el, fill } from "./dom.js";
 import { redraw } from "./place.js";
 import { unlock } from "./server.js";
 
-export function gatePage() {
+export function signInPage() {
   const token = el("input", { id: "token", type: "password", autocomplete: "off", required: true });
   const remember = el("input", { type: "checkbox" });
   const problem = el("p.warning", { role: "alert", hidden: true });
@@ -16,7 +16,7 @@ export function gatePage() {
     });
   };
   const form = el(
-    "form.card.gate",
+    "form.card.sign-in",
     { onsubmit },
     el("img", { src: "/viewer/static/moon.svg", alt: "", width: 44, height: 44 }),
     el("h1", "Nightcap is locked"),

@@ -80,7 +80,7 @@ def vote(asker: Asker, query: Query) -> Signals:
 
 
 @dataclass(frozen=True)
-class Panel:
+class Judge:
     asker: Asker
     weights: Callable[[], Weights]
     """Called when first needed, as it may have to calibrate the model."""
