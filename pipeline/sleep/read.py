@@ -6,7 +6,7 @@ from datetime import datetime, time, timedelta
 
 from ...base.text import dates
 from ...memory.records import Entry
-from ..ask import judge
+from ..ask.judge import Query, opinions
 from ..night import Night
 from . import relate, triage
 from .distil import distil
@@ -58,7 +58,7 @@ def _read_together(night: Night, entries: Sequence[Entry], bar: float) -> list[C
     asked = [whole for whole in wholes if not (whole.entry.verbatim or whole.left or whole.failed)]
     # One batch is quicker, and `_claims` finds the answers on record. If it fails, each is asked alone.
     with failing_alone([]):
-        judge.opinions(night.asker, [judge.Query("lasting", (each.quote,), (each.entry.id,)) for each in asked])
+        opinions(night.asker, [Query("lasting", (each.quote,), (each.entry.id,)) for each in asked])
     if asked:
         night.judge.weights()  # Any calibration happens once, before the work fans out.
 
