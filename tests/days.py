@@ -11,6 +11,10 @@ def pending(home):
     return [case.operation for case in home.show()]
 
 
+def queued(home):
+    return [(operation.kind, operation.content) for operation in pending(home)]
+
+
 def slept(home, *notes, model=None):
     """Add the notes, sleep, and give all that is pending."""
     for note in notes:

@@ -1,10 +1,11 @@
 import pytest
-from checkouts import commit, git, start
+from by_hand import change, text
+from days import queued
 from home_checks import files_holding
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nightcap.api import InvalidInput, Nightcap, NotFound, Refused
+from nightcap.api import InvalidInput, NotFound, Refused
 from nightcap.memory.exporting.adopted import rules
 
 AGENTS = """\
@@ -63,19 +64,6 @@ def agents(repo):
     return path
 
 
-def text(path):
-    return path.read_bytes().decode()
-
-
-def change(path, old, new):
-    assert old in text(path)
-    path.write_bytes(text(path).replace(old, new).encode())
-
-
-def pending(home):
-    return [(case.operation.kind, case.operation.content) for case in home.show()]
-
-
 def test_each_rule_becomes_a_core_and_no_byte_changes(home, agents):
     earlier = home.remember("Tag the release.")
     home.remember("The office is in Ghent.")
@@ -85,7 +73,7 @@ def test_each_rule_becomes_a_core_and_no_byte_changes(home, agents):
     assert (done.new, len({core.id for core in done.cores})) == (len(RULES) - 1, len(RULES))
     assert home.adopt(agents).new == 0
     home.sleep("none")
-    assert (text(agents), pending(home)) == (AGENTS, [])
+    assert (text(agents), queued(home)) == (AGENTS, [])
 
 
 @pytest.mark.parametrize(
@@ -109,7 +97,7 @@ def test_every_rule_survives_a_correction_or_a_retirement_and_its_undo(home, age
         assert len(agents.read_bytes()) < len(spelt)
         home.undo(retirement.operations[0].id)
         assert agents.read_bytes() == spelt
-    assert pending(home) == []
+    assert queued(home) == []
 
 
 def test_a_change_rewrites_only_its_own_lines(home, agents):
@@ -132,7 +120,7 @@ def test_a_new_core_goes_where_it_fits_and_never_under_a_lead_in(home, agents):
         AGENTS.replace("small.\n", "small.\n* Fixtures must not hold real names.\n")
         + "\nAnnounce it in the channel.\n\n## Other notes\n\n- Ask `@dana/notes.md` about <\\!-- lunch --\\>.\n"
     )
-    assert pending(home) == []
+    assert queued(home) == []
     for core in new:
         home.undo(core.id)
     assert text(agents) == AGENTS
@@ -146,7 +134,7 @@ def test_hand_edits_wait_for_review(home, agents, verdict):
     change(agents, "main\n", "main\n- Skip hooks\n")
     edited = text(agents)
     home.remember("Fixtures must not hold real names.")
-    assert pending(home) == [
+    assert queued(home) == [
         ("supersede", "Run `make check` before each commit."),
         ("new_core", "Skip hooks"),
         ("retire", "Push the tag."),
@@ -155,7 +143,7 @@ def test_hand_edits_wait_for_review(home, agents, verdict):
     getattr(home, verdict)("all")
     expected = edited if verdict == "approve" else AGENTS
     assert text(agents) == expected.replace("small.\n", "small.\n* Fixtures must not hold real names.\n")
-    assert pending(home) == []
+    assert queued(home) == []
 
 
 def test_moving_and_rewrapping_is_no_edit(home, agents):
@@ -163,7 +151,7 @@ def test_moving_and_rewrapping_is_no_edit(home, agents):
     change(agents, "* Run `make test` before\n  each commit.\n", "")
     change(agents, "## Releases\n", "## Releases\n\n- Run `make test` before each commit.\n")
     edited = text(agents)
-    assert pending(home) == [] and text(agents) == edited
+    assert queued(home) == [] and text(agents) == edited
 
 
 def test_no_rule_is_given_twice(home, agents, repo, written):
@@ -179,7 +167,7 @@ def test_no_rule_is_given_twice(home, agents, repo, written):
     rules_file = home.export("claude", scope="project")[0].files[0]
     assert "- Never: Force push to main" in text(rules_file)
     (repo / "CLAUDE.md").write_text("@AGENTS.md\n")
-    assert pending(home) == [] and "Force push" not in text(rules_file)
+    assert queued(home) == [] and "Force push" not in text(rules_file)
 
 
 def test_imports_are_followed_within_the_checkout(home, repo, tmp_path):
@@ -217,7 +205,7 @@ def test_a_files_glob_is_its_rules(home, repo, name, front, paths):
     ]
     home.remember("Use pnpm.")
     home.remember("Use short lines.", paths=paths)
-    assert "pnpm" not in text(path) and "short lines" in text(path) and pending(home) == []
+    assert "pnpm" not in text(path) and "short lines" in text(path) and queued(home) == []
 
 
 def test_what_the_scanner_refuses_is_reported_and_left_in_the_file(home, agents, cli):
@@ -237,7 +225,7 @@ def test_a_purge_reaches_the_file(home, agents, edit):
     home.forget(core.id, now=True)
     assert "make test" not in text(agents) and not files_holding(home.home, "before each commit")
     assert ("* Mind the gap.\n" in text(agents)) == (edit == "around")
-    assert "make test" not in str(pending(home)) and "make cover" in text(agents)
+    assert "make test" not in str(queued(home)) and "make cover" in text(agents)
 
 
 def test_an_unlinked_file_is_named_by_a_purge(home, agents):
@@ -250,18 +238,18 @@ def test_losing_the_adoption_costs_the_file_nothing(home, agents):
     backup = home.backup()
     found = home.adopt(agents).cores
     home.undo(found[0].id)
-    assert (text(agents), pending(home)) == (AGENTS, [])
+    assert (text(agents), queued(home)) == (AGENTS, [])
     home.restore(backup)
-    assert (text(agents), pending(home), home.cores()) == (AGENTS, [], [])
+    assert (text(agents), queued(home), home.cores()) == (AGENTS, [], [])
     assert home.adopt(agents).new == len(RULES)
 
 
 def test_a_missing_file_retires_nothing(home, agents):
     home.adopt(agents)
     agents.unlink()
-    assert pending(home) == [] and "Force push" in home.context().text
+    assert queued(home) == [] and "Force push" in home.context().text
     agents.write_bytes(AGENTS.encode())
-    assert pending(home) == [] and "Force push" not in home.context().text
+    assert queued(home) == [] and "Force push" not in home.context().text
 
 
 @pytest.mark.parametrize("raw", [b"caf\xe9 rules", b"\0\1", b"- x\n" * 5001, b"x" * 1_000_001], ids=len)
@@ -303,104 +291,3 @@ def test_a_rule_is_its_own_lines_and_their_words(lines, newline):
         assert rule.start >= position and whole[rule.start :].startswith(rule.raw)
         assert not rule.text or rule.text.split() == rule.raw[len(rule.marker) :].split()
         position = rule.start + len(rule.raw)
-
-
-@pytest.fixture
-def checkout(tmp_path, monkeypatch, script):
-    root = start(tmp_path / "real")
-    commit(root, {"AGENTS.md": "- Use tabs.\n"})
-    git(root, "branch", "old")
-    monkeypatch.chdir(root)
-    with Nightcap() as home:
-        yield home, root
-
-
-@pytest.mark.parametrize("target", ["agents", "copilot", "claude", "adopted"])
-def test_a_change_of_branch_retires_nothing(checkout, target):
-    home, root = checkout
-    home.adopt("AGENTS.md") if target == "adopted" else home.export(target, scope="project")
-    first = home.remember("The port is 80.")
-    commit(root)
-    git(root, "checkout", "-q", "-b", "topic")
-    home.correct(first.id, "The port is 81.")
-    home.remember("Use pnpm.")
-    commit(root)
-    for branch in ("main", "old", "topic~0", "main", "topic"):
-        git(root, "checkout", "-q", branch)
-        home.sleep("none")
-        assert (pending(home), git(root, "status", "--porcelain")) == ([], ""), branch
-    git(root, "checkout", "-q", "main")
-    home.adopt("AGENTS.md", catch_up=True) if target == "adopted" else home.export(target, scope="project")
-    commit(root)
-    assert pending(home) == [] and git(root, "grep", "-h", "The port") == "- The port is 81."
-
-
-def test_work_committed_elsewhere_or_stashed_is_not_deleted_by_hand(checkout):
-    home, root = checkout
-    home.adopt("AGENTS.md")
-    home.remember("Use pnpm.")
-    git(root, "stash", "-q")
-    assert pending(home) == [] and "pnpm" in home.context().text
-    git(root, "stash", "pop", "-q")
-    assert pending(home) == []
-    git(root, "checkout", "-q", "-b", "topic")
-    commit(root)
-    git(root, "checkout", "-q", "main")
-    assert pending(home) == []
-
-
-def test_a_real_deletion_is_seen_across_a_change_of_branch(checkout):
-    home, root = checkout
-    commit(root, {"AGENTS.md": "- Use tabs.\n- Use pnpm.\n- Be kind.\n"})
-    home.adopt("AGENTS.md")
-    git(root, "checkout", "-q", "-b", "topic")
-    commit(root, {"AGENTS.md": "- Use tabs.\n- Use pnpm.\n- Squash commits.\n"})
-    assert pending(home) == []
-    change(root / "AGENTS.md", "- Use tabs.\n", "")
-    assert pending(home) == [("retire", "Use tabs.")]
-    git(root, "checkout", "-q", "-f", "main")
-    git(root, "merge", "-q", "topic")
-    assert pending(home) == [("new_core", "Squash commits."), ("retire", "Be kind.")]
-
-
-@pytest.mark.parametrize("target", ["agents", "adopted"])
-def test_a_purge_reaches_old_words_on_the_branch_that_is_checked_out(checkout, target):
-    home, root = checkout
-    home.adopt("AGENTS.md") if target == "adopted" else home.export(target, scope="project")
-    first = home.remember("The vault is behind the Vermeer.")
-    commit(root)
-    git(root, "checkout", "-q", "-b", "topic")
-    home.correct(first.id, "Ask Dana for the way in.")
-    commit(root)
-    git(root, "checkout", "-q", "main")
-    assert pending(home) == []
-    home.forget(first.id, now=True)
-    assert pending(home) == [] and "Vermeer" not in text(root / "AGENTS.md")
-    assert not files_holding(home.home, "Vermeer")
-
-
-@pytest.mark.parametrize("copying", [("worktree", "add", "-q", "--detach"), ("clone", "-q", ".")], ids=lambda c: c[0])
-def test_another_checkout_is_told_what_its_copy_lacks(checkout, tmp_path, copying):
-    home, root = checkout
-    commit(root, {"AGENTS.md": "- Use tabs.\n- The port is 80.\n"})
-    port = home.adopt("AGENTS.md").cores[1]
-    git(root, *copying, str(tmp_path / "other"))
-    home.correct(port.id, "The port is 81.")
-    with Nightcap(project=tmp_path / "other") as other:
-        assert other.context().text.endswith("instruction files\n- The port is 81.\n") and not home.context().text
-        (tmp_path / "other/AGENTS.md").write_text("* Use tabs.\n* The port\n  is 81.\n")
-        assert not other.context().text
-        (tmp_path / "other/AGENTS.md").unlink()
-        assert "Use tabs." in other.context().text
-
-
-def test_context_names_what_is_doubtful_in_an_adopted_file_without_its_rule(checkout):
-    home, root = checkout
-    commit(root, {"AGENTS.md": "- Release with `make dist`.\n- Never skip `make dist`.\n", "Makefile": "dist:\n"})
-    home.adopt("AGENTS.md")
-    commit(root, {"Makefile": None})
-    home.verify()
-    told = home.context().text
-    assert told.count("`make dist` was removed") == 1 and "Release" not in told
-    home.approve("all")
-    assert not home.context().text
