@@ -8,6 +8,7 @@ import os
 import sys
 
 from ..base import threads
+from ..base.errors import NightcapError
 
 # Loading makes many objects and no garbage, and looking for some takes a tenth of a short command's time.
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
@@ -31,8 +32,6 @@ def main() -> None:
     atexit.register(gc.freeze)
     threads.sleep_when_idle()
 
-    from ..api import NightcapError
-    from ..memory.scanner import masked
     from .commands import needed_for
     from .output import tell
 
@@ -44,6 +43,8 @@ def main() -> None:
     try:
         needed_for(sys.argv[1:])(prog_name="nightcap")
     except NightcapError as error:
+        from ..memory.scanner import masked
+
         # A message may quote a bad value, and that value may be a secret.
         tell(masked(str(error)))
         sys.exit(1)

@@ -1,15 +1,16 @@
 """The commands as one Typer application. Typer reads every signature that it is given, which is slow."""
 
+import json
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from importlib import import_module
+from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer.main import get_command_name
 from typer.models import CommandInfo
 
-from . import overriding
 from .options import app
 
 # Importing a module registers its commands, and docs/commands.md lists them in this order.
@@ -19,6 +20,8 @@ _MODULES = (
     "scanning", "models", "tuning",
 )  # fmt: skip
 _RUN_BY_HOOKS = {"add": "noting", "context": "context"}
+SUMMARIES = Path(__file__).with_name("summaries.json")
+"""Written by scripts/command_reference.py, so that `--help` need not load any command."""
 
 
 def _print_version(wanted: bool) -> None:
@@ -52,15 +55,17 @@ def _registered(modules: Iterable[str]) -> list[CommandInfo]:
 
 
 def _runnable(command: CommandInfo) -> CommandInfo:
+    from . import overriding
+
     runnable = copy(command)
     if _name(command) in overriding.COMMANDS:
         runnable.callback = overriding.overridable(_function(command))
     return runnable
 
 
-def _listed(command: CommandInfo) -> CommandInfo:
-    summary = command.help or _function(command).__doc__
-    return CommandInfo(_name(command), callback=lambda: None, help=summary, hidden=command.hidden)
+def _listed() -> list[CommandInfo]:
+    summaries = json.loads(SUMMARIES.read_bytes())
+    return [CommandInfo(name, callback=lambda: None, help=summary) for name, summary in summaries.items()]
 
 
 def _with(commands: Iterable[CommandInfo], *, groups: bool = True) -> typer.Typer:
@@ -76,9 +81,9 @@ def whole() -> typer.Typer:
 
 def needed_for(arguments: Sequence[str]) -> typer.Typer:
     """As much of `whole` as these arguments reach."""
+    if list(arguments) in (["--help"], ["-h"]):
+        return _with(_listed(), groups=False)
     first = arguments[0] if arguments else ""
     commands = _registered([_RUN_BY_HOOKS[first]] if first in _RUN_BY_HOOKS else _MODULES)
     named = [command for command in commands if _name(command) == first]
-    if named:
-        return _with(map(_runnable, named), groups=False)
-    return _with(map(_listed, commands)) if list(arguments) in (["--help"], ["-h"]) else whole()
+    return _with(map(_runnable, named), groups=False) if named else whole()

@@ -1,12 +1,13 @@
-"""Write docs/commands.md from the command line's own help. A test fails while the page is out of date."""
+"""Write docs/commands.md and cli/summaries.json from the commands' own help. A test fails while one is out of date."""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import typer.main
 
-from nightcap.cli.commands import whole
+from nightcap.cli.commands import SUMMARIES, whole
 
 PAGE = Path(__file__).parent.parent / "docs" / "commands.md"
 OPENING = """# Commands
@@ -37,5 +38,12 @@ def reference() -> str:
     return OPENING + "".join(_rows(typer.main.get_command(whole()), []))
 
 
+def summaries() -> str:
+    program: Any = typer.main.get_command(whole())
+    listed = {name: each.get_short_help_str(1000) for name, each in program.commands.items() if not each.hidden}
+    return json.dumps(listed, indent=2) + "\n"
+
+
 if __name__ == "__main__":
     PAGE.write_text(reference(), encoding="utf-8", newline="\n")
+    SUMMARIES.write_text(summaries(), encoding="utf-8", newline="\n")

@@ -81,3 +81,4 @@ def test_every_method_is_in_the_manual():
 def test_the_command_reference_is_current():
     script = runpy.run_path(str(HERE.parents[1] / "scripts" / "command_reference.py"))
     assert script["PAGE"].read_text(encoding="utf-8") == script["reference"](), "run scripts/command_reference.py"
+    assert script["SUMMARIES"].read_text(encoding="utf-8") == script["summaries"](), "run scripts/command_reference.py"
