@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from ..base.errors import InvalidInput
-from ..memory.records import Brief, Core, Entry, Intent, briefs, cores, entries, intents
+from ..memory.records import Brief, Core, Entry, Intent, cores, entries, intents
 from ..memory.records.entries import Note
 from . import branches
 from .workspace import Workspace
@@ -76,6 +76,8 @@ def brief(
     completed: Sequence[str],
     scope: str | None,
 ) -> Brief:
+    from ..memory.records import briefs
+
     return briefs.add(
         workspace.ledger,
         summary,

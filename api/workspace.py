@@ -15,13 +15,12 @@ from ..memory.records import intents, scopes
 from ..memory.review import endings
 from ..memory.store import admission, ids
 from ..memory.store.ledger import Ledger
-from . import loading
-from .linked_files import LinkedFiles
 
 if TYPE_CHECKING:
     from ..memory.search.index import Index
     from ..memory.search.vectors import Embedder
     from ..pipeline.night import Night
+    from .linked_files import LinkedFiles
 
 PathLike = str | os.PathLike[str]
 
@@ -34,7 +33,6 @@ class Workspace:
         self.settings = self.settings_with()
         self.ledger = Ledger(self.home)
         register.start(self.home)
-        self.files = LinkedFiles(self.ledger, self.settings)
         self.end_what_is_due()
 
     def settings_with(self, **flags: object) -> Settings:
@@ -44,7 +42,15 @@ class Workspace:
         return load_settings(self.home, plain)
 
     @cached_property
+    def files(self) -> "LinkedFiles":
+        from .linked_files import LinkedFiles
+
+        return LinkedFiles(self.ledger, self.settings)
+
+    @cached_property
     def embedder(self) -> "Embedder":
+        from . import loading
+
         return loading.embedder(self.settings)
 
     @cached_property

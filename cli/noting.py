@@ -1,11 +1,14 @@
 """Commands for the day: entries, intents and briefs."""
 
 import sys
+from contextlib import closing
 from functools import lru_cache
 from typing import Annotated, BinaryIO
 
 import typer
 
+from ..api import noting
+from ..api.workspace import Workspace
 from ..base.errors import InvalidInput
 from ..base.files import decode
 from ..base.times import parse_end, parse_future, parse_time
@@ -50,8 +53,10 @@ def add(
     """Write a short-term entry, and print its id."""
     observed = parse_time(at) if at else None
     end = None if until is None else parse_end(until)
-    with opened(project) as home:
-        entry = home.add(
+    # Hooks run it, so it does not load all that `Nightcap` stands on.
+    with closing(Workspace(None, project, {})) as workspace:
+        entry = noting.add(
+            workspace,
             text_or_stdin(text),
             topic=topic,
             verbatim=verbatim,

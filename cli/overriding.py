@@ -12,7 +12,7 @@ import typer
 
 from ..base.errors import Refused, Unsafe
 from ..memory.scanner import findings, masked
-from ..memory.store import admission, overrides
+from ..memory.store import admission
 from .options import opened
 from .output import tell
 
@@ -84,6 +84,8 @@ def _overriding(run: Callable[[], object]) -> None:
     finally:
         _consent.reset(token)
         if consent.allowed:
+            from ..memory.store import overrides
+
             with opened() as home:
                 overrides.grant(home.workspace.ledger, consent.allowed)
 

@@ -124,7 +124,8 @@ def test_quick_commands_import_no_heavy_library(command):
     run = subprocess.run(
         [sys.executable, "-X", "importtime", "-m", "nightcap.cli", *command], capture_output=True, text=True, check=True
     )
-    assert not HEAVY & {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+    loaded = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+    assert not HEAVY & loaded and "nightcap.api.reviewing" not in loaded
 
 
 def test_a_prompts_hook_loads_neither_the_facade_nor_more_than_one_thread(monkeypatch):
