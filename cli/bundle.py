@@ -1,8 +1,7 @@
 """Commands for a machine with no network, and for finding what is wrong."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -17,12 +16,8 @@ if TYPE_CHECKING:
 
 bundle = group("bundle", "Pack Nightcap for a machine with no network or compiler.")
 Folder = Annotated[Path, typer.Argument(metavar="FOLDER", show_default=False)]
+Cpu = Literal["avx2", "baseline"]
 _COLOURS = {"ok": "green", "warning": "yellow", "problem": "red"}
-
-
-class Cpu(StrEnum):
-    avx2 = "avx2"
-    baseline = "baseline"
 
 
 def _described(packed: "Bundle") -> str:
@@ -56,7 +51,7 @@ def create(
     setting = load_settings(home_folder(), {}).model
     with progress_bars() as progress:
         packed = bundles.create(
-            folder, models=model or (), setting=setting, given=wheels, cpu=cpu or Cpu.avx2, progress=progress
+            folder, models=model or (), setting=setting, given=wheels, cpu=cpu or "avx2", progress=progress
         )
     report(packed, json, _described(packed))
 

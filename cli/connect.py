@@ -1,27 +1,18 @@
 """The `connect` command."""
 
 import os
-from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 from urllib.parse import urlencode
 
 import typer
 
 from ..base.paths import home_folder
+from ..memory.records import scopes
 from .options import Json, app, opened
 from .output import as_json, say, tell
 
 _PORT = 7420
-
-
-class Client(StrEnum):
-    vscode = "vscode"
-    visual_studio = "visual-studio"
-    copilot_cli = "copilot-cli"
-    claude_code = "claude-code"
-    cursor = "cursor"
-    codex = "codex"
-    gemini = "gemini"
+Client = Literal["vscode", "visual-studio", "copilot-cli", "claude-code", "cursor", "codex", "gemini"]
 
 
 def _service_is_locked() -> bool:
@@ -32,8 +23,6 @@ def _service_is_locked() -> bool:
 
 def _project_query() -> str:
     """The id outlives a move of the checkout. It is recorded now, or the service would refuse it until a first note."""
-    from ..memory.records import scopes
-
     with opened() as home:
         project = scopes.find_project(home.workspace.ledger, None, create=True)
     return f"?{urlencode({'project': project.id})}" if project else ""
@@ -55,9 +44,9 @@ def connect(
     if port and not http:
         raise typer.BadParameter("it only applies with --http.", param_hint="--port")
     url, locked = f"http://127.0.0.1:{port or _PORT}/mcp/" if http else None, http and _service_is_locked()
-    if url and not user and catalogue.CLIENTS[client.value].project_file:
+    if url and not user and catalogue.CLIENTS[client].project_file:
         url += _project_query()
-    wanted = connecting.additions(client.value, url=url, locked=locked, user_wide=user, hook=hook)
+    wanted = connecting.additions(client, url=url, locked=locked, user_wide=user, hook=hook)
     changes = connecting.write(wanted) if write else [False] * len(wanted)
     if json:
         as_json([vars(addition) | {"written": changed} for addition, changed in zip(wanted, changes, strict=True)])
@@ -69,9 +58,9 @@ def connect(
                 tell(f"Add this to {addition.file}, or run the command again with --write:")
                 say(addition.text)
     if locked:
-        asks = catalogue.CLIENTS[client.value].asks_for_token
+        asks = catalogue.CLIENTS[client].asks_for_token
         tell("The client asks for the token once." if asks else "Start the client with the token in NIGHTCAP_TOKEN.")
-    if hook and client is Client.codex:
+    if hook and client == "codex":
         tell("Codex runs a hook only once you have trusted it: start it, and review them under /hooks.")
     folders = catalogue.moved_folders()
     if hook and folders:

@@ -1,7 +1,6 @@
 """Commands that change long-term memory directly."""
 
-from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -14,7 +13,7 @@ from .noting import Text, text_or_stdin
 from .options import Id, Json, Paths, Project, Scope, Scopes, Topic, app, opened
 from .output import as_json, report, say, table, tell
 
-Keep = StrEnum("Keep", ["newer", "older", "both"])
+Keep = Literal["newer", "older", "both"]
 
 
 @app.command()
@@ -105,7 +104,7 @@ def conflicts(
         raise typer.BadParameter("to resolve a conflict, give both its id and --keep.")
     with opened() as home:
         if conflict_id and keep:
-            settled = home.resolve(conflict_id, keep.value)  # type: ignore[arg-type]
+            settled = home.resolve(conflict_id, keep)
             return report(
                 settled, json, f"Resolved {short(settled.id)}, keeping {'' if keep == 'both' else 'the '}{keep}."
             )

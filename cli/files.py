@@ -1,9 +1,8 @@
 """Commands for memory as files."""
 
 import sys
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -16,7 +15,7 @@ from .output import as_json, count, report, say, table, tell
 if TYPE_CHECKING:
     from ..memory.exporting.refresh import Export
 
-Target = StrEnum("Target", ["copilot", "claude", "cursor", "agents", "memory", "jsonl"])
+Target = Literal["copilot", "claude", "cursor", "agents", "memory", "jsonl"]
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "dim"}
 
 
@@ -53,7 +52,7 @@ def export(
             raise typer.BadParameter("jsonl is the whole home, so it takes no --scope or --project.")
         return _export_everything(to, json)
     with opened(project) as home:
-        exports = home.export(target.value, to=to, scope=scope, link=link)  # type: ignore[arg-type]
+        exports = home.export(target, to=to, scope=scope, link=link)
         if json:
             as_json(exports)
         else:

@@ -1,37 +1,23 @@
 """The `import` command."""
 
 import sys
-from enum import StrEnum
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Literal
 
 import typer
 
 from ..api import Nightcap, Refused
 from ..api.importing import ImportReport, starts_whole_export
+from ..base.times import DateOrder
 from ..memory.store import ids
 from .options import Json, Project, Scope, app, opened
 from .output import as_json, count, report, say, table, tell
 from .overriding import current_consent
+from .seren import import_store
 
-
-class Format(StrEnum):
-    jsonl = "jsonl"
-    json = "json"
-    csv = "csv"
-    tsv = "tsv"
-    markdown = "markdown"
-    text = "text"
-    claude_memory = "claude-memory"
-    basic_memory = "basic-memory"
-    cline = "cline"
-    serena = "serena"
-
-
-class Dates(StrEnum):
-    day_first = "day-first"
-    month_first = "month-first"
+# As in memory/importing/sources.py, whose readers every command would otherwise load.
+Format = Literal["jsonl", "json", "csv", "tsv", "markdown", "text", "claude-memory", "basic-memory", "cline", "serena"]
 
 
 def _is_whole_export(file: Path) -> bool:
@@ -70,7 +56,7 @@ def import_notes(
     strict: Annotated[bool, typer.Option("--strict", help="Add nothing if the scanner refuses a row.")] = False,
     format: Annotated[Format | None, typer.Option(help="By default from the name, else from the content.")] = None,
     encoding: Annotated[str | None, typer.Option(help="Such as cp1250. By default it is detected.")] = None,
-    dates: Annotated[Dates | None, typer.Option(help="How to read a date such as 01/02/2026.")] = None,
+    dates: Annotated[DateOrder | None, typer.Option(help="How to read a date such as 01/02/2026.")] = None,
     seren: Annotated[str | None, typer.Option(metavar="URL", help="Copy a seren-memory store instead.")] = None,
     scope: Scope = None,
     project: Project = None,
@@ -80,20 +66,18 @@ def import_notes(
     if seren is not None:
         if file or strict or format or encoding or dates:
             raise typer.BadParameter("--seren goes with no file, and none of the options for files.")
-        from .seren import import_store
-
         with opened(project) as home:
             import_store(home, seren, scope=scope, dry_run=dry_run, wants_json=json)
         return
     if file is None:
         raise typer.BadParameter("name a file or a folder, or - for stdin.")
     from_stdin = str(file) == "-"
-    options: dict[str, Any] = {"format": format and format.value, "dates": dates and dates.value, "encoding": encoding}
     with opened(project) as home:
         if not from_stdin and _is_whole_export(file):
             _restore(home, file, dry_run, json)
             return
-        run = partial(home.import_notes, sys.stdin.buffer if from_stdin else file, scope=scope, **options)
+        source = sys.stdin.buffer if from_stdin else file
+        run = partial(home.import_notes, source, scope=scope, format=format, encoding=encoding, dates=dates)
         consent = current_consent()
         if consent:
             if not (file.is_file() or file.is_dir()):

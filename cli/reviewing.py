@@ -1,9 +1,8 @@
 """Commands for the morning: the queue, and verdicts on it."""
 
 import json as json_module
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -21,8 +20,8 @@ from .options import Id, Json, Model, Project, Scope, app, opened
 from .output import as_json, count, one_line, progress_bars, report, say, tell
 from .sleeping import print_redraft
 
-DraftStatus = StrEnum("DraftStatus", ["pending", "reviewed", "closed", "all"])
-Kind = StrEnum("Kind", ["new_core", "attach", "supersede", "verbatim"])
+DraftStatus = Literal["pending", "reviewed", "closed", "all"]
+Kind = Literal["new_core", "attach", "supersede", "verbatim"]
 Force = Annotated[bool, typer.Option("--force", help="Reword even if that wipes or inverts the core.")]
 Names = Annotated[
     list[str] | None, typer.Argument(metavar="ID...|all", help="Operations or drafts.", show_default=False)
@@ -54,10 +53,10 @@ def _print_verdicts(verdicts: Verdicts, wants_json: bool) -> None:
 
 
 @app.command()
-def drafts(status: DraftStatus = DraftStatus.pending, json: Json = False) -> None:
+def drafts(status: DraftStatus = "pending", json: Json = False) -> None:
     """List drafts with their operations."""
     with opened() as home:
-        found = home.drafts(status.value)  # type: ignore[arg-type]
+        found = home.drafts(status)
         files = {
             op.scope: scopes.file_label(home.workspace.ledger, op.scope) for draft in found for op in draft.operations
         }
@@ -118,7 +117,7 @@ def approve(
             min_confidence=min_confidence,
             restate=force if force or no_restate else None,
             content=content,
-            kind=kind.value if kind else None,  # type: ignore[arg-type]
+            kind=kind,
             target_id=target,
             safe_only=safe,
             early=early,
@@ -150,7 +149,7 @@ def edit(
         verdicts = home.edit(
             operation_id,
             None if text is None else text_or_stdin(text),
-            kind=kind.value if kind else None,  # type: ignore[arg-type]
+            kind=kind,
             target_id=target,
             without=without or (),
             restate=force or None,

@@ -1,9 +1,8 @@
 """Commands that put the sleep and the server into the system's scheduler."""
 
 import os
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -20,14 +19,8 @@ if TYPE_CHECKING:
 
 schedule = group("schedule", "Run the sleep every night with the system's scheduler.")
 service = group("service", "Run `nightcap serve` in the background, from login on.")
+Scheduler = Literal["systemd", "launchd", "task-scheduler", "cron"]
 _WHAT = {"sleep": "The nightly sleep", "serve": "The service"}
-
-
-class Scheduler(StrEnum):
-    systemd = "systemd"
-    launchd = "launchd"
-    task_scheduler = "task-scheduler"
-    cron = "cron"
 
 
 def _clock(text: str | None) -> str | None:
@@ -57,7 +50,7 @@ def _sentence(purpose: "Purpose", job: "JobStatus") -> str:
     if job.fault:
         command = "schedule" if purpose == "sleep" else "service"
         return f"{_WHAT[purpose]} will not run: {job.fault}. Run `nightcap {command} install` again."
-    starts = "the next boot" if job.scheduler == Scheduler.cron else "login"
+    starts = "the next boot" if job.scheduler == "cron" else "login"
     when = f"at {job.at}" if job.at else f"from {starts} on"
     return f"{_WHAT[purpose]} runs {when}, as the {job.scheduler} job {job.name}: nightcap {' '.join(job.command[4:])}"
 
@@ -65,7 +58,7 @@ def _sentence(purpose: "Purpose", job: "JobStatus") -> str:
 def _install(job: "Job", scheduler: Scheduler | None, only_print: bool, json: bool) -> None:
     from ..integrations.scheduling import jobs, needs
 
-    chosen = scheduler.value if scheduler else jobs.native_scheduler()
+    chosen = scheduler or jobs.native_scheduler()
     needs.check(job)
     if not only_print:
         opened().close()

@@ -2,9 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -18,7 +17,7 @@ from .options import Id, Json, Model, PromptFolder, app, group, opened
 from .output import as_json, count, progress_bars, report, say, table
 
 prompts = group("prompts", "List, show, copy, check and adopt prompt templates.")
-On = StrEnum("On", ["scenarios", "realistic", "statements", "critiques", "verdicts"])
+On = Literal["scenarios", "realistic", "statements", "critiques", "verdicts"]
 Folder = Annotated[Path, typer.Argument(help="A folder of your own templates.", show_default=False)]
 
 
@@ -75,14 +74,14 @@ def replay(draft_id: Id, model: Model = None, prompts: PromptFolder = None, json
 def evaluate(
     model: Model = None,
     prompts: PromptFolder = None,
-    on: Annotated[On, typer.Option(help="One of the bundled sets, or your past verdicts.")] = On.scenarios,
+    on: Annotated[On, typer.Option(help="One of the bundled sets, or your past verdicts.")] = "scenarios",
     first: Annotated[int | None, typer.Option(min=1, help="Only so many projects, critiques or drafts.")] = None,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Show every item with its grade.")] = False,
     json: Json = False,
 ) -> None:
     """Score a model and a folder of prompts."""
     with opened() as home, progress_bars() as progress:
-        done = home.evaluate(model, prompts=prompts, on=on.value, first=first, progress=progress)  # type: ignore[arg-type]
+        done = home.evaluate(model, prompts=prompts, on=on, first=first, progress=progress)
     if json:
         return as_json(done)
     if verbose:
