@@ -114,5 +114,5 @@ def conflicts(
     for conflict in found:
         say((short(conflict.id), "cyan"), f"  {conflict.chance:.0%} likely")
         for label, core in (("older", conflict.older), ("newer", conflict.newer)):
-            views.line(label, (short(core.id), "cyan"), f" {core.content}")
+            views.record(label, core.id, core.content)
     tell("Resolve one with `nightcap conflicts ID --keep newer|older|both`." if found else "No conflicts.")

@@ -20,13 +20,12 @@ _DIFF_STYLES = {"+": "green", "-": "red", "@": "dim"}
 
 
 def _print_exports(home: Nightcap, exports: "list[Export]", *, elsewhere: bool) -> None:
+    ledger = home.workspace.ledger
     for done in exports:
-        say(
-            f"{count(done.cores, 'core')} of {scopes.label(home.workspace.ledger, done.link.scope)} in {done.link.path}"
-        )
+        say(f"{count(done.cores, 'core')} of {scopes.label(ledger, done.link.scope)} in {done.link.path}")
     exported = {done.link.scope for done in exports}
     for scope in home.workspace.reading_scopes(None) if elsewhere else ():
-        if scope not in exported and cores.any_current(home.workspace.ledger, scope):
+        if scope not in exported and cores.any_current(ledger, scope):
             named = scope.partition(":")[0]
             tell(f"The {named} scope is not in this export; give it a place of its own with --scope {named}.")
     if all(done.link.active and not done.failures for done in exports):
@@ -127,9 +126,8 @@ def pin(core_id: Id, json: Json = False) -> None:
     """Give a core first claim on its budgeted file."""
     with opened() as home:
         core = home.pin(core_id)
-        report(
-            core, json, f"Core {short(core.id)} is pinned in {scopes.file_label(home.workspace.ledger, core.scope)}."
-        )
+        file = scopes.file_label(home.workspace.ledger, core.scope)
+    report(core, json, f"Core {short(core.id)} is pinned in {file}.")
 
 
 @app.command()

@@ -16,13 +16,13 @@ from .output import as_json, count, moment, one_line, say, table, tell
 
 def _print_details(report: PurgeReport) -> None:
     for memory in report.would_go:
-        views.line("goes", (short(memory.id), "cyan"), f" {memory.kind}  {memory.content}")
+        views.record("goes", memory.id, f"{memory.kind}  {memory.content}")
     for core_id in report.reworded:
-        views.line("reworded", (short(core_id), "cyan"), " took words from it, and is left with its other evidence's.")
+        views.record("reworded", core_id, "took words from it, and is left with its other evidence's.")
     for record_id in report.blanked:
-        views.line("blanked", (short(record_id), "cyan"), " quotes it exactly, and loses those words.")
+        views.record("blanked", record_id, "quotes it exactly, and loses those words.")
     for memory in report.resembling:
-        views.line("may quote", (short(memory.id), "cyan"), f" {memory.kind}  {one_line(memory.content)}")
+        views.record("may quote", memory.id, f"{memory.kind}  {one_line(memory.content)}")
     for sentence in report.out_of_reach:
         views.line("elsewhere", sentence)
 

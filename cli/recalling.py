@@ -131,7 +131,7 @@ def why(record_id: Id, json: Json = False) -> None:
     if story.record.flagged:
         views.line("flagged", f"It will be purged at the next sleep: {story.record.flagged}")
     for entry in story.evidence:
-        views.line("evidence", (short(entry.id), "cyan"), f" {moment(entry.observed_at)}  {entry.content}")
+        views.record("evidence", entry.id, f"{moment(entry.observed_at)}  {entry.content}")
         _quotation(entry)
     for citation in story.citations:
         views.line("cites", f"{citation.literal}  ({citation.kind}, {citation.place} at {citation.commit_id[:10]})")
@@ -140,12 +140,10 @@ def why(record_id: Id, json: Json = False) -> None:
     for wording in story.wordings:
         views.line("once said", wording.content)
     for core in story.cores:
-        views.line(
-            "outdates" if isinstance(story.record, Core) else "supports", (short(core.id), "cyan"), f" {core.content}"
-        )
+        views.record("outdates" if isinstance(story.record, Core) else "supports", core.id, core.content)
     for operation in story.operations:
         critique = f": {operation.critique}" if operation.critique else ""
-        views.line("operation", (short(operation.id), "cyan"), f" {operation.kind}, {operation.status}{critique}")
+        views.record("operation", operation.id, f"{operation.kind}, {operation.status}{critique}")
 
 
 @app.command()
@@ -165,8 +163,8 @@ def status(json: Json = False) -> None:
         "review", f"{now.pending} pending, {now.awaiting_redraft} to redraft, {count(now.conflicts, 'conflict')}"
     )
     for entry in now.failed:
-        views.line("failed", (short(entry.id), "cyan"), f" {entry.reason}")
+        views.record("failed", entry.id, f"{entry.reason}")
     for intent in now.due:
-        views.line("due", (short(intent.id), "cyan"), f" {intent.content}")
+        views.record("due", intent.id, intent.content)
     for notice in now.notices:
         views.line("notice", (notice, "yellow"))

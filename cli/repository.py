@@ -61,7 +61,7 @@ def verify(
         say((short(doubt.core.id), "cyan"), f"  {doubt.core.content}")
         views.line("doubtful", doubt.reason)
         if doubt.operation_id:
-            views.line("drafted", (short(doubt.operation_id), "cyan"), " waits for review")
+            views.record("drafted", doubt.operation_id, "waits for review")
         else:
             views.line("true?", f"`correct`, `move` or `retire` it, or `verify --keep {short(doubt.core.id)}`")
         say()

@@ -9,12 +9,12 @@ import typer
 from ..base.errors import InvalidInput, Refused
 from ..base.paths import home_folder
 from ..base.times import now
+from ..integrations.scheduling.job import COMMANDS, Job, Purpose, parse_clock
 from . import sleeping
 from .options import Json, Model, group, opened
 from .output import as_json, report, say, tell
 
 if TYPE_CHECKING:
-    from ..integrations.scheduling.job import Job, Purpose
     from ..integrations.scheduling.jobs import JobStatus
 
 schedule = group("schedule", "Run the sleep every night with the system's scheduler.")
@@ -24,8 +24,6 @@ _WHAT = {"sleep": "The nightly sleep", "serve": "The service"}
 
 
 def _clock(text: str | None) -> str | None:
-    from ..integrations.scheduling.job import parse_clock
-
     try:
         return None if text is None else f"{parse_clock(text):%H:%M}"
     except InvalidInput as error:
@@ -44,18 +42,17 @@ Using = Annotated[Scheduler | None, typer.Option(help="By default the system's o
 Print = Annotated[bool, typer.Option("--print", help="Show what would be installed, and install nothing.")]
 
 
-def _sentence(purpose: "Purpose", job: "JobStatus") -> str:
+def _sentence(purpose: Purpose, job: "JobStatus") -> str:
     if not job.installed:
         return f"{_WHAT[purpose]} is not installed."
     if job.fault:
-        command = "schedule" if purpose == "sleep" else "service"
-        return f"{_WHAT[purpose]} will not run: {job.fault}. Run `nightcap {command} install` again."
+        return f"{_WHAT[purpose]} will not run: {job.fault}. Run `nightcap {COMMANDS[purpose]} install` again."
     starts = "the next boot" if job.scheduler == "cron" else "login"
     when = f"at {job.at}" if job.at else f"from {starts} on"
     return f"{_WHAT[purpose]} runs {when}, as the {job.scheduler} job {job.name}: nightcap {' '.join(job.command[4:])}"
 
 
-def _install(job: "Job", scheduler: Scheduler | None, only_print: bool, json: bool) -> None:
+def _install(job: Job, scheduler: Scheduler | None, only_print: bool, json: bool) -> None:
     from ..integrations.scheduling import jobs, needs
 
     chosen = scheduler or jobs.native_scheduler()
@@ -73,14 +70,14 @@ def _install(job: "Job", scheduler: Scheduler | None, only_print: bool, json: bo
         say(text if len(files) > 1 else text.rstrip("\n"))
 
 
-def _status(purpose: "Purpose", json: bool) -> None:
+def _status(purpose: Purpose, json: bool) -> None:
     from ..integrations.scheduling import jobs
 
     found = jobs.status(purpose, home_folder())
     report(found, json, _sentence(purpose, found))
 
 
-def _remove(purpose: "Purpose", json: bool) -> None:
+def _remove(purpose: Purpose, json: bool) -> None:
     from ..integrations.scheduling import jobs
 
     removed = jobs.remove(purpose, home_folder())
@@ -125,7 +122,6 @@ def remove_schedule(json: Json = False) -> None:
 @schedule.command("sleep")
 def sleep_if_due(at: At = "03:00", model: Model = None, max_minutes: Minutes = None) -> None:
     """Sleep unless one has begun since that time. This is how launchd and cron catch up."""
-    from ..integrations.scheduling.job import parse_clock
     from ..integrations.scheduling.lateness import missed
 
     with opened() as home:

@@ -66,17 +66,16 @@ def line(label: str, *parts: str | Styled) -> None:
     say((f"  {label:<10}", "dim"), *map(indented, parts))
 
 
+def record(label: str, record_id: str, words: str) -> None:
+    line(label, (short(record_id), "cyan"), f" {words}")
+
+
 def case(shown: Case) -> None:
     operation = shown.operation
     facts = [_status(operation), f"attempt {operation.attempt}" + " (terminal)" * operation.terminal]
     facts += [f"{_sure(operation)} sure"] * (operation.confidence is not None) + [shown.place]
-    say(
-        (short(operation.id), "cyan"),
-        "  ",
-        (operation.kind, f"bold {_KINDS.get(operation.kind, 'red')}"),
-        "  ",
-        ", ".join(facts),
-    )
+    kind = (operation.kind, f"bold {_KINDS.get(operation.kind, 'red')}")
+    say((short(operation.id), "cyan"), "  ", kind, "  ", ", ".join(facts))
     line(_LABELS.get(operation.kind, "says"), (operation.content, "bold" if sys.stdout.isatty() else ""))
     if "content" in operation.before_edit:
         line("unedited", operation.before_edit["content"])
@@ -85,23 +84,18 @@ def case(shown: Case) -> None:
     for phrase in shown.losses:
         line("drops", (phrase, "bold red"))
     for core in shown.targets:
-        line("core", (short(core.id), "cyan"), f" {core.content}")
+        record("core", core.id, core.content)
     if shown.diff:
         line("rewording" if operation.restated else "diff", *map(marked, shown.diff))
-    outdated = {source.entry_id for source in operation.sources} - {
-        s.entry_id for s in operation.sources if s.value == STATED
-    }
+    stating = {source.entry_id for source in operation.sources if source.value == STATED}
     for entry in shown.sources:
-        line(
-            "history" if entry.id in outdated else "source",
-            (short(entry.id), "cyan"),
-            f" {moment(entry.observed_at)}  {entry.content}",
-        )
+        label = "source" if entry.id in stating else "history"
+        record(label, entry.id, f"{moment(entry.observed_at)}  {entry.content}")
     line("why", operation.rationale)
     for warning in (*operation.warnings, *([f"The rewording would {shown.objection}."] if shown.objection else [])):
         line("warning", (warning, "yellow"))
     for rival in shown.rivals:
-        line("conflict", (short(rival.id), "cyan"), f" {rival.content}")
+        record("conflict", rival.id, rival.content)
     for earlier in shown.earlier:
         target = f" {short(earlier.target_id)}" if earlier.target_id else ""
         line(f"attempt {earlier.attempt}", f"{earlier.kind}{target}: {earlier.restated or earlier.content}")
