@@ -7,25 +7,22 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ..base.errors import StorageError
 from ..memory.records import Hit, Operation, drafts, holds, scopes
 from ..memory.records.holds import Position
 from ..memory.repository import merges
 from ..memory.repository.git import GitError
-
-if TYPE_CHECKING:
-    from .workspace import Workspace
+from .workspace import Workspace
 
 
-def position(workspace: "Workspace", scope: str) -> Position | None:
+def position(workspace: Workspace, scope: str) -> Position | None:
     """Where the project's checkout stands. What is personal belongs to no branch."""
     root = scopes.working_tree(workspace.ledger, scope, workspace.project)
     return merges.position(root) if root else None
 
 
-def position_at(workspace: "Workspace", folder: str | None, scope: str, moment: datetime | None) -> Position | None:
+def position_at(workspace: Workspace, folder: str | None, scope: str, moment: datetime | None) -> Position | None:
     """Where the checkout stood in which a conversation took place. A worktree takes its reflog with it."""
     root = scopes.working_tree(workspace.ledger, scope, folder or workspace.project)
     if root is None or (folder and (not os.path.isdir(folder) or scopes.root_above(Path(folder)) != root)):  # noqa: PTH112
@@ -35,7 +32,7 @@ def position_at(workspace: "Workspace", folder: str | None, scope: str, moment: 
     return None
 
 
-def release_merged(workspace: "Workspace") -> None:
+def release_merged(workspace: Workspace) -> None:
     """If git cannot say, or the home cannot be written to, everything goes on waiting."""
     ledger = workspace.ledger
     by_scope = defaultdict(list)
@@ -56,7 +53,7 @@ def release_merged(workspace: "Workspace") -> None:
                         holds.note_progress(ledger, waiting, tip, repository.state)
 
 
-def _checked_out(workspace: "Workspace", covered: Sequence[str]) -> dict[str, str]:
+def _checked_out(workspace: Workspace, covered: Sequence[str]) -> dict[str, str]:
     """The branch of each of these projects that has notes waiting."""
     found = {}
     for scope in covered:
@@ -66,7 +63,7 @@ def _checked_out(workspace: "Workspace", covered: Sequence[str]) -> dict[str, st
     return found
 
 
-def changes_here(workspace: "Workspace", covered: Sequence[str]) -> list[Operation]:
+def changes_here(workspace: Workspace, covered: Sequence[str]) -> list[Operation]:
     """What this branch says that memory does not say yet."""
     operation_ids = []
     for scope, branch in _checked_out(workspace, covered).items():
@@ -75,7 +72,7 @@ def changes_here(workspace: "Workspace", covered: Sequence[str]) -> list[Operati
     return [operation for operation in found if operation.kind != "attach" or operation.restated]
 
 
-def as_seen_here(workspace: "Workspace", covered: Sequence[str], hits: list[Hit]) -> list[Hit]:
+def as_seen_here(workspace: Workspace, covered: Sequence[str], hits: list[Hit]) -> list[Hit]:
     """Without other branches' notes, and with this one's ahead of the cores that they change."""
     release_merged(workspace)
     noted = holds.branches_of(workspace.ledger, [hit.record.id for hit in hits])

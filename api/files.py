@@ -7,21 +7,21 @@ from typing import TYPE_CHECKING, get_args
 
 from ..base.errors import InvalidInput, NotFound, Refused
 from ..memory.exporting import links
+from ..memory.exporting.formats import Target
+from ..memory.exporting.links import Link
 from ..memory.records import Core, cores, scopes
 from ..memory.review import verdicts
 from .reviewing import ALL, pending_ids
 from .workspace import PathLike, Workspace
 
 if TYPE_CHECKING:
-    from ..memory.exporting.formats import Target
-    from ..memory.exporting.links import Link
     from ..memory.exporting.preview import FileDiff
-    from ..memory.exporting.refresh import Export
+    from ..memory.exporting.report import Export
 
 _log = logging.getLogger("nightcap")
 
 
-def _export_scopes(workspace: Workspace, target: "Target", to: Path | None, scope: str | None) -> list[str]:
+def _export_scopes(workspace: Workspace, target: Target, to: Path | None, scope: str | None) -> list[str]:
     from ..memory.exporting.places import checkout_around
 
     ledger = workspace.ledger
@@ -37,14 +37,12 @@ def _export_scopes(workspace: Workspace, target: "Target", to: Path | None, scop
     return [here] if one_place else list(dict.fromkeys([here, scopes.GLOBAL, scopes.USER]))
 
 
-def export(
-    workspace: Workspace, target: "Target", to: PathLike | None, scope: str | None, link: bool
-) -> list["Export"]:
-    from ..memory.exporting import budgets, formats, places
+def export(workspace: Workspace, target: Target, to: PathLike | None, scope: str | None, link: bool) -> list["Export"]:
+    from ..memory.exporting import budgets, places
     from ..memory.exporting.refresh import refresh
 
-    if target not in get_args(formats.Target):
-        raise InvalidInput(f"The target must be one of {', '.join(get_args(formats.Target))}, not {target!r}.")
+    if target not in get_args(Target):
+        raise InvalidInput(f"The target must be one of {', '.join(get_args(Target))}, not {target!r}.")
     ledger = workspace.ledger
     place = None if to is None else Path(to).expanduser().resolve()
     near = Path(workspace.project) if workspace.project and Path(workspace.project).is_dir() else Path()
@@ -71,11 +69,11 @@ def export(
     return exports
 
 
-def active_links(workspace: Workspace) -> list["Link"]:
+def active_links(workspace: Workspace) -> list[Link]:
     return [link for link in links.select(workspace.ledger) if link.active]
 
 
-def unlink(workspace: Workspace, name: str, scope: str | None) -> list["Link"]:
+def unlink(workspace: Workspace, name: str, scope: str | None) -> list[Link]:
     linked = active_links(workspace)
     here = workspace.reading_scopes(scope)
     if name == ALL:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -178,10 +179,8 @@ class _Batch:
         room = MAX_NOTES - len(self.notes)
         rows = []
         try:
-            for record in found:
+            for record in islice(found, room + 1):
                 rows.append(record)
-                if len(rows) > room:
-                    break
         except InvalidInput:
             yield from rows
             raise

@@ -12,7 +12,7 @@ from ..memory.store.failures import Unwritable
 from ..memory.store.ledger import Ledger
 
 if TYPE_CHECKING:
-    from ..memory.exporting.refresh import Export
+    from ..memory.exporting.report import Export
 
 _log = logging.getLogger("nightcap")
 

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Literal, Self
 from ..base.progress import Progress
 from ..base.times import DateOrder
 from ..memory.backup.restore import RestoreReport
+from ..memory.exporting.formats import Target
+from ..memory.exporting.links import Link
 from ..memory.forget import purge
 from ..memory.records import (
     Brief,
@@ -69,10 +71,8 @@ from .workspace import PathLike, Workspace
 if TYPE_CHECKING:
     from ..memory.exporting.adopted.adopting import Adoption
     from ..memory.exporting.context import Context
-    from ..memory.exporting.formats import Target
-    from ..memory.exporting.links import Link
     from ..memory.exporting.preview import FileDiff
-    from ..memory.exporting.refresh import Export
+    from ..memory.exporting.report import Export
     from ..memory.importing.sources import Format
     from ..memory.repository.sharing.run import ShareReport
     from ..memory.repository.verifying.run import Verification
@@ -425,7 +425,7 @@ class Nightcap:
     # Files
 
     def export(
-        self, target: "Target", *, to: PathLike | None = None, scope: str | None = None, link: bool = True
+        self, target: Target, *, to: PathLike | None = None, scope: str | None = None, link: bool = True
     ) -> list["Export"]:
         """Write current cores where an assistant reads them, and if `link`, again whenever memory changes.
 
@@ -457,11 +457,11 @@ class Nightcap:
 
         return sharing.share(self.workspace, stop)
 
-    def links(self) -> list["Link"]:
+    def links(self) -> list[Link]:
         """The places that are kept up to date, in every project."""
         return files.active_links(self.workspace)
 
-    def unlink(self, name: str, *, scope: str | None = None) -> list["Link"]:
+    def unlink(self, name: str, *, scope: str | None = None) -> list[Link]:
         """Stop refreshing a link, by its id or path; a target's links in the scopes here; or `all`. The files stay."""
         return files.unlink(self.workspace, name, scope)
 

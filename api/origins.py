@@ -1,14 +1,11 @@
 """Where a core came from: who made it, on which branch, and through which shared file."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from ..memory.records import Core, Entry, Operation, drafts, entries, scopes
 from ..memory.repository.sharing import records
 from ..memory.repository.sharing.folder import Folder, shown
-
-if TYPE_CHECKING:
-    from .workspace import Workspace
+from .workspace import Workspace
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,20 +33,20 @@ def of_entry(entry: Entry) -> Origin:
     return Origin(source=entry.source, branch=entry.branch, commit_id=entry.commit_id, summary=_noted(entry))
 
 
-def _source(workspace: "Workspace", made_by: Operation | None) -> str | None:
+def _source(workspace: Workspace, made_by: Operation | None) -> str | None:
     if made_by and made_by.draft_id:
         return drafts.heads(workspace.ledger, [made_by.draft_id])[0].source
     return made_by.decided_by if made_by else None
 
 
-def _from_a_teammate(workspace: "Workspace", core: Core, name: str) -> Origin:
+def _from_a_teammate(workspace: Workspace, core: Core, name: str) -> Origin:
     root = scopes.working_tree(workspace.ledger, core.scope, workspace.project)
     commit_id, author = (root and Folder(root).added_by(name)) or (None, None)
     summary = f"{author} committed its file in {commit_id[:8]}." if commit_id else ""
     return Origin(source=records.SOURCE, shared_file=shown(name), commit_id=commit_id, author=author, summary=summary)
 
 
-def of_core(workspace: "Workspace", core: Core) -> Origin:
+def of_core(workspace: Workspace, core: Core) -> Origin:
     ledger = workspace.ledger
     made_by = next(iter(drafts.by_ids(ledger, [str(core.operation_id)])), None)
     files = records.of_core(ledger, core.id)

@@ -18,10 +18,10 @@ from ..memory.repository.sharing.outgoing import Writer
 from ..memory.repository.sharing.records import Places
 from ..memory.repository.sharing.run import ShareReport
 from ..memory.store import ids
+from .workspace import Workspace
 
 if TYPE_CHECKING:
     from ..memory.forget.traces import Traces
-    from .workspace import Workspace
 
 _MOST_NAMED = 10
 _log = logging.getLogger("nightcap")
@@ -46,7 +46,7 @@ def _folders(scope: str, places: Places) -> list[Folder]:
     return found
 
 
-def _begin(workspace: "Workspace", scope: str, root: Path, places: Places, *, active: bool) -> Writer:
+def _begin(workspace: Workspace, scope: str, root: Path, places: Places, *, active: bool) -> Writer:
     """Record the checkout before anything is written there, so that a purge finds it."""
     roots = (*(other for other in places.roots if other != str(root)), str(root))
     now = Places(roots, active)
@@ -58,14 +58,14 @@ def _begin(workspace: "Workspace", scope: str, root: Path, places: Places, *, ac
     return run.erase(workspace.ledger, scope, Folder(root), everywhere)
 
 
-def _may_accept(workspace: "Workspace", root: Path) -> bool:
+def _may_accept(workspace: Workspace, root: Path) -> bool:
     """A settings file inside the checkout may be the repository's own."""
     settings = workspace.home.resolve() / FILE_NAME
     is_theirs = settings.is_relative_to(root) and settings.exists()
     return workspace.settings.accept_shared and not is_theirs
 
 
-def _exchange_news(workspace: "Workspace", writer: Writer, surviving: set[str] | None = None) -> ShareReport:
+def _exchange_news(workspace: Workspace, writer: Writer, surviving: set[str] | None = None) -> ShareReport:
     accept = _may_accept(workspace, writer.folder.root)
     if not accept:
         # What also came in an adopted file is reviewed as that file's edit.
@@ -90,7 +90,7 @@ def _surviving(scope: str, places: Places, folder: Folder, names: set[str]) -> t
     return surviving, notices
 
 
-def _missing(workspace: "Workspace", scope: str, folder: Folder) -> list[str]:
+def _missing(workspace: Workspace, scope: str, folder: Folder) -> list[str]:
     missing = [name for name in records.of_current_cores(workspace.ledger, scope) if not folder.has(name)]
     if not missing:
         return []
@@ -100,7 +100,7 @@ def _missing(workspace: "Workspace", scope: str, folder: Folder) -> list[str]:
     ]
 
 
-def share(workspace: "Workspace", stop: bool) -> ShareReport:
+def share(workspace: Workspace, stop: bool) -> ShareReport:
     ledger = workspace.ledger
     workspace.end_what_is_due()
     scope = workspace.writing_scope("project")
@@ -124,7 +124,7 @@ def share(workspace: "Workspace", stop: bool) -> ShareReport:
     return replace(report, notices=(*said, *_missing(workspace, scope, folder), *notices(workspace)))
 
 
-def _keep_current(workspace: "Workspace", scope: str, places: Places, news: bool) -> list[str]:
+def _keep_current(workspace: Workspace, scope: str, places: Places, news: bool) -> list[str]:
     ledger = workspace.ledger
     known = [folder.root for folder in _folders(scope, places)]
     here = scopes.working_tree(ledger, scope, workspace.project)
@@ -143,7 +143,7 @@ def _keep_current(workspace: "Workspace", scope: str, places: Places, news: bool
     return []
 
 
-def keep_current(workspace: "Workspace", *, news: bool = False) -> None:
+def keep_current(workspace: Workspace, *, news: bool = False) -> None:
     """Write what has changed, in every shared project. With `news`, also queue what others wrote."""
     for scope, places in records.places(workspace.ledger).items():
         try:
@@ -153,7 +153,7 @@ def keep_current(workspace: "Workspace", *, news: bool = False) -> None:
             _log.warning("The shared files were not brought up to date; `nightcap share` tries again. %s", error)
 
 
-def out_of_reach(workspace: "Workspace", traces: "Traces") -> list[str]:
+def out_of_reach(workspace: Workspace, traces: "Traces") -> list[str]:
     """For a purge's report."""
     from ..memory.forget.traces import Strength
 
@@ -181,7 +181,7 @@ def out_of_reach(workspace: "Workspace", traces: "Traces") -> list[str]:
     return sentences
 
 
-def invitation(workspace: "Workspace") -> list[str]:
+def invitation(workspace: Workspace) -> list[str]:
     """For whoever has cloned a repository in which others share."""
     with suppress(InvalidInput, OSError):
         near = Path(workspace.project or ".")
@@ -193,7 +193,7 @@ def invitation(workspace: "Workspace") -> list[str]:
     return []
 
 
-def notices(workspace: "Workspace") -> list[str]:
+def notices(workspace: Workspace) -> list[str]:
     asked = [ids.short(record_id) for record_id in records.asked_to_forget(workspace.ledger)]
     if not asked:
         return []

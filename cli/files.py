@@ -13,7 +13,7 @@ from .options import Id, Json, Project, Scopes, app, opened
 from .output import as_json, count, report, say, table, tell
 
 if TYPE_CHECKING:
-    from ..memory.exporting.refresh import Export
+    from ..memory.exporting.report import Export
 
 Target = Literal["copilot", "claude", "cursor", "agents", "memory", "jsonl"]
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "dim"}

@@ -19,8 +19,6 @@ from .markdown import Piece
 from .marks import Mark, erase, forgotten, key, moved
 from .report import Export, trying
 
-__all__ = ["Export", "refresh"]
-
 _CODEX_READS_BYTES = 32 * 1024
 
 
