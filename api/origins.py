@@ -48,7 +48,7 @@ def _from_a_teammate(workspace: Workspace, core: Core, name: str) -> Origin:
 
 def of_core(workspace: Workspace, core: Core) -> Origin:
     ledger = workspace.ledger
-    made_by = next(iter(drafts.by_ids(ledger, [str(core.operation_id)])), None)
+    made_by = drafts.find(ledger, core.operation_id)
     files = records.of_core(ledger, core.id)
     for file in files:
         if not file.mine and made_by and file.operation_id == made_by.id:

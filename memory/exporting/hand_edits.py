@@ -61,15 +61,12 @@ def _paired(added: Sequence[Piece], deleted: Sequence[Core], *, one_memory: bool
 def _latest(ledger: Ledger, operation_id: str | None) -> Operation | None:
     """A stale operation may have been drafted again."""
     successor = ledger.value("SELECT id FROM operations WHERE previous_id = ?", operation_id)
-    if successor:
-        return _latest(ledger, successor)
-    return next(iter(drafts.operations(ledger, "operations.id = ?", operation_id)), None)
+    return _latest(ledger, successor) if successor else drafts.find(ledger, operation_id)
 
 
 def _withdraw(ledger: Ledger, operation: Operation | None) -> None:
     if operation and (operation.status == "pending" or operation.awaits_redraft):
-        why = "The file has changed since."
-        verdicts.close(ledger, operation, "withdrawn", why, note=why)
+        verdicts.close(ledger, operation, "withdrawn", "The file has changed since.")
 
 
 def note_approvals(ledger: Ledger, record: FileRecord, document: Document) -> None:
@@ -231,8 +228,7 @@ class Reader:
         """Whether a purge took the edit's operation, or the core that it reworded."""
         if edit.obstacle:
             return edit.obstacle == FORGOTTEN
-        targets = cores.by_ids(self.ledger, [edit.target_id]) if edit.target_id else None
-        return operation is None or (targets is not None and all(core.flagged for core in targets))
+        return operation is None or bool(edit.target_id and not cores.by_ids(self.ledger, [edit.target_id]))
 
 
 def _undecided(ledger: Ledger, record: FileRecord) -> int:

@@ -45,10 +45,15 @@ def operations(ledger: Ledger, where: str, *values: object) -> list[Operation]:
     return [_operation(row) for row in ledger.all(f"{_OPERATIONS} WHERE {where} ORDER BY operations.rowid", *values)]
 
 
+def find(ledger: Ledger, operation_id: str | None) -> Operation | None:
+    return next(iter(operations(ledger, "operations.id = ?", operation_id)), None)
+
+
 def operation(ledger: Ledger, operation_id: str) -> Operation:
-    for found in operations(ledger, "operations.id = ?", operation_id):
-        return found
-    raise NotFound(f"No operation has the id {operation_id}.")
+    found = find(ledger, operation_id)
+    if found is None:
+        raise NotFound(f"No operation has the id {operation_id}.")
+    return found
 
 
 def pending(ledger: Ledger) -> list[Operation]:

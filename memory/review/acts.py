@@ -22,7 +22,7 @@ def enact(ledger: Ledger, proposal: Proposal, act: str) -> Core:
         return cores.get(ledger, str(effects.apply(ledger, operation, by=act).core_id))
 
 
-def _own_words(entry: Entry, rationale: str) -> Proposal:
+def own_words(entry: Entry, rationale: str) -> Proposal:
     return Proposal(
         kind="verbatim" if entry.verbatim else "new_core",
         content=entry.content,
@@ -44,14 +44,14 @@ def remember(ledger: Ledger, note: Note) -> tuple[Core, bool]:
         if known and not known.ends_at:
             return known, False
         entry = entries.get(ledger, entries.add(ledger, note))
-        return enact(ledger, _own_words(entry, "Stored at once on request."), "remember"), True
+        return enact(ledger, own_words(entry, "Stored at once on request."), "remember"), True
 
 
 def promote(ledger: Ledger, entry_id: str) -> Core:
     """It supersedes the core that its author named, unless it only holds for a time and that core stands."""
     with ledger.transaction():
         entry = entries.free(ledger, entry_id)
-        proposal = _own_words(entry, "Promoted on request.")
+        proposal = own_words(entry, "Promoted on request.")
         same_place = f"id = ? AND {cores.CURRENT} AND scope = ? AND paths IS ?"
         for core in cores.select(ledger, same_place, entry.replaces_id, entry.scope, entry.paths):
             if core.ends_at or not entry.ends_at:
@@ -94,7 +94,7 @@ def correct(ledger: Ledger, core_id: str, content: str) -> Core:
         if core.content == content.strip():
             raise Refused(f"Core {ids.short(core_id)} already says that.")
         note = Note(content=content, topic=core.topic, scope=core.scope, paths=core.paths, ends_at=core.ends_at)
-        proposal = _own_words(entries.get(ledger, entries.add(ledger, note)), "Corrected on request.")
+        proposal = own_words(entries.get(ledger, entries.add(ledger, note)), "Corrected on request.")
         return enact(ledger, replace(proposal, kind="supersede", target_ids=(core_id,)), "correct")
 
 
@@ -129,7 +129,7 @@ def _record_completion(ledger: Ledger, intent: Intent) -> None:
         extra={"intent_id": intent.id},
     )
     entry = entries.get(ledger, entries.add(ledger, note))
-    enact(ledger, _own_words(entry, f"Intent {ids.short(intent.id)} was completed."), "intent")
+    enact(ledger, own_words(entry, f"Intent {ids.short(intent.id)} was completed."), "intent")
     intents.set_recorded(ledger, intent.id)
 
 

@@ -100,12 +100,10 @@ def released_by_denial(operation: Operation) -> tuple[str, ...]:
     return operation.source_ids if operation.terminal and operation.kind == "verbatim" else ()
 
 
-def deny(
-    ledger: Ledger, operation_id: str, critique: str, *, note: str | None = None, by: str = "reviewer"
-) -> Operation:
+def deny(ledger: Ledger, operation_id: str, critique: str, *, note: str | None = None) -> Operation:
     if not critique.strip():
         raise InvalidInput("A denial needs a critique that says what to change.")
-    verdict = {"critique": admit(critique, "critique"), "decided_at": now(), "decided_by": by}
+    verdict = {"critique": admit(critique, "critique"), "decided_at": now(), "decided_by": "reviewer"}
     with ledger.transaction():
         operation = undecided(ledger, operation_id)
         note = admit_optional(note, "note")
@@ -119,10 +117,11 @@ def deny(
         return drafts.operation(ledger, operation_id)
 
 
-def reject(ledger: Ledger, operation_id: str, *, by: str = "reviewer") -> Operation:
+def reject(ledger: Ledger, operation_id: str) -> Operation:
     """Throw an operation away with no redraft, also one that is waiting for its redraft."""
     with ledger.transaction():
         operation = drafts.operation(ledger, operation_id)
         if not operation.awaits_redraft:
             undecided(ledger, operation_id)
-        return close(ledger, operation, "rejected", "Its operation was rejected.", decided_at=now(), decided_by=by)
+        why = "Its operation was rejected."
+        return close(ledger, operation, "rejected", why, decided_at=now(), decided_by="reviewer")

@@ -63,7 +63,7 @@ def hit(access: Access, found: Hit) -> Json:
 
 def surroundings(access: Access, core: Core, most: int) -> Json:
     around = [entry for _, entry in rows.satellites(access.ledger, [core])][:most]
-    outdated = [old for old in cores.predecessors(access.ledger, core.id)[::-1] if not old.flagged][:most]
+    outdated = cores.predecessors(access.ledger, core.id)[::-1][:most]
     access.echoes.served([*around, *outdated])
 
     def dated(found: Entry | Core) -> Json:

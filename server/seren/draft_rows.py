@@ -105,7 +105,7 @@ def draft_row(ledger: Ledger, draft: Draft) -> Json:
 
 def _beside(ledger: Ledger, case: Case) -> Json:
     operation = case.operation
-    targets = {core.id: core.content for core in case.targets if not core.flagged}
+    targets = {core.id: core.content for core in case.targets}
     shown = [{"id": i, "content": targets.get(i), "gone": i not in targets} for i in operation.target_ids]
     rewording = "Approving this replaces the words of target_core with restated_content"
     beside = {

@@ -7,8 +7,9 @@ from typing import Any
 from ...api import Core, Entry, Intent, InvalidInput, NotFound
 from ...base.text.terms import equivalent
 from ...base.times import now, parse_future, parse_time
-from ...memory.records import Proposal, Source, briefs, drafts, entries, intents, uses
+from ...memory.records import briefs, drafts, entries, intents, uses
 from ...memory.records.entries import Note
+from ...memory.review import acts
 from ...memory.store import ids
 from ...memory.store.admission import admit, admit_data, admit_optional
 from ..access import Access
@@ -127,15 +128,8 @@ def _draft_record_of(access: Access, intent: Intent) -> None:
         source="intent",
         extra={"intent_id": intent.id},
     )
-    proposal = Proposal(
-        kind="new_core",
-        content=note.content,
-        scope=note.scope,
-        topic=note.topic,
-        sources=(Source(entries.add(access.ledger, note), note.content),),
-        rationale=f"An assistant completed intent {ids.short(intent.id)}.",
-        worded_by="own words",
-    )
+    entry = entries.get(access.ledger, entries.add(access.ledger, note))
+    proposal = acts.own_words(entry, f"An assistant completed intent {ids.short(intent.id)}.")
     drafts.submit(access.ledger, [proposal], source="intent", terminal=access.workspace.settings.max_attempts == 1)
     intents.set_recorded(access.ledger, intent.id)
 

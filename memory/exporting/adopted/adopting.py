@@ -4,13 +4,13 @@ import os
 import re
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 from ....base.errors import InvalidInput, NotFound, Refused, Unsafe
 from ....base.times import now
-from ...records import Core, Proposal, Source, entries
+from ...records import Core, entries
 from ...records.entries import Note
 from ...repository.citations import WRITTEN_AT
 from ...repository.git import GitError, Repository
@@ -123,19 +123,10 @@ class _Adopter:
             source=SOURCE,
         )
         with self.ledger.transaction():
-            entry_id = entries.add(self.ledger, note)
-            proposal = Proposal(
-                kind="new_core",
-                content=rule.text,
-                topic=topic,
-                scope=self.scope,
-                paths=rule.paths,
-                sources=(Source(entry_id, rule.text),),
-                rationale=f"Adopted from {path.name}, line {rule.line}.",
-                worded_by="own words",
-                extra={effects.APART: True, WRITTEN_AT: self.head},
-            )
-            core = acts.enact(self.ledger, proposal, SOURCE)
+            entry = entries.get(self.ledger, entries.add(self.ledger, note))
+            proposal = acts.own_words(entry, f"Adopted from {path.name}, line {rule.line}.")
+            extra = {effects.APART: True, WRITTEN_AT: self.head}
+            core = acts.enact(self.ledger, replace(proposal, topic=topic, extra=extra), SOURCE)
         self.current[core.id] = core
         self.saying[words_digest(core.content), core.paths].append(core)
         self.adoption.new += 1

@@ -47,8 +47,8 @@ class Rewriter:
 
     def _is_mended(self, core: Core) -> bool:
         """Whether `verify` drafted it, so that its new paths come from git and not from a note."""
-        origins = drafts.operations(self._ledger, "operations.id = ?", core.operation_id)
-        return any(VERIFIED_AT in each.extra and each.content == core.content for each in origins)
+        origin = drafts.find(self._ledger, core.operation_id)
+        return bool(origin and VERIFIED_AT in origin.extra and origin.content == core.content)
 
     def _fill(self, part: Part, core: Core, marker: str) -> None:
         text = spelling.wording(core, self._paths)

@@ -9,7 +9,7 @@ from ....base.errors import InvalidInput, Unsafe
 from ....base.text.diffs import word_diff
 from ....base.times import now
 from ...records import Core, Operation, Proposal, cores, drafts
-from ...review import effects, verdicts
+from ...review import acts, effects, verdicts
 from ...store import ids
 from ...store.admission import admit, admit_optional
 from ...store.ledger import Ledger
@@ -76,7 +76,7 @@ def _take(ledger: Ledger, file: SharedFile, verdict: Verdict) -> None:
 
 
 def _withdraw(ledger: Ledger, operation_id: str, why: str) -> None:
-    verdicts.close(ledger, drafts.operation(ledger, operation_id), "withdrawn", why, note=why)
+    verdicts.close(ledger, drafts.operation(ledger, operation_id), "withdrawn", why)
 
 
 def note_verdicts(ledger: Ledger, scope: str) -> None:
@@ -187,16 +187,7 @@ def _glob_change(targets: list[Core], paths: str | None) -> str:
 
 
 def _retiring(file: SharedFile, core: Core) -> Proposal:
-    proposal = Proposal(
-        kind="retire",
-        content=core.content,
-        scope=core.scope,
-        topic=core.topic,
-        paths=core.paths,
-        target_ids=(core.id,),
-        rationale=f"It was retired in {shown(file.name)}.",
-        worded_by="own words",
-    )
+    proposal = replace(acts.retirement(core, f"It was retired in {shown(file.name)}."), worded_by="own words")
     if file.kind == "retirement":
         return proposal
     return replace(

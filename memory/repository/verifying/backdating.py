@@ -19,10 +19,6 @@ from .tree import Tree
 _MOST_COMMITS = 25
 
 
-def _origin(ledger: Ledger, core: Core) -> Operation | None:
-    return next(iter(drafts.operations(ledger, "operations.id = ?", core.operation_id)), None)
-
-
 def _written_at(ledger: Ledger, core: Core, origin: Operation | None) -> str:
     """The commit that was checked out at its newest note or its adoption, if that is known."""
     noted = [entry.commit_id for entry in entries.by_ids(ledger, core.source_ids) if entry.commit_id]
@@ -56,7 +52,7 @@ def backdated(
     postponed = set()
     for core in unchecked:
         sought = [mention for mention in mentioned[core.id] if _is_open(mention, now.cite(core, mention))]
-        origin = _origin(ledger, core) if sought else None
+        origin = drafts.find(ledger, core.operation_id) if sought else None
         if origin and VERIFIED_AT in origin.extra:
             inherited = citations.of_core(ledger, str(origin.target_id))
             found[core.id] = [each for each in inherited if _is_still_stated(core, each)]

@@ -117,8 +117,7 @@ def _record(ledger: Ledger, scope: str, commit: str, results: list[_Result], sle
         if old and wanted and (old.kind, old.content) == (wanted.kind, wanted.content):
             continue
         if old:
-            why = "The repository has changed since."
-            verdicts.close(ledger, old, "withdrawn", why, note=why)
+            verdicts.close(ledger, old, "withdrawn", "The repository has changed since.")
         proposals += [wanted] if wanted else []
     if not proposals:
         return None

@@ -97,7 +97,7 @@ def get_satellites(access: WithAccess, id: str) -> Json:
     """A core's evidence, and the cores that it outdates."""
     ledger = access.ledger
     core = access.core(id)
-    outdated = rows.core_rows(ledger, [old for old in cores.predecessors(ledger, core.id)[::-1] if not old.flagged])
+    outdated = rows.core_rows(ledger, cores.predecessors(ledger, core.id)[::-1])
     around = rows.satellite_rows(ledger, [core]) + outdated
     return {
         "core": {**rows.row_of(ledger, core), "tier": "long"},
