@@ -13,6 +13,7 @@ from ...base.paths import cache_folder
 from ...base.progress import Progress, tracked
 from ...models.hub.catalogue import EMBEDDER, MULTILINGUAL, PRESETS, SECOND_OPINION, Listed
 from ...models.hub.pull import is_intact
+from ..scheduling.needs import is_a_file
 from . import install, llama_wheel, wheels
 from .own_wheel import own_wheel
 
@@ -64,7 +65,7 @@ def _cache_files(models: Sequence[str]) -> dict[str, Path]:
 
 
 def _default_models(setting: str) -> list[str]:
-    own = [setting] if setting not in ("", NO_MODEL, *PRESETS) and "://" not in setting else []
+    own = [setting] if is_a_file(setting) else []
     models = own + [name for name, preset in PRESETS.items() if preset.is_installed]
     if not models:
         raise ModelError("No model is on disk; run `nightcap models pull small` first, or give `--model none`.")

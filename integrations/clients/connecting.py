@@ -16,6 +16,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from ...base.errors import InvalidInput
 from ...base.files import read_text, replacing
+from ...memory.records import scopes
 from . import hooks
 from .catalogue import CLIENTS, NAME, TOKEN_INPUT, http_server, program, stdio_server
 from .jsonc import Document, Place
@@ -50,8 +51,7 @@ class Connection:
 
 
 def _root() -> Path:
-    here = Path.cwd()
-    return next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), here)
+    return scopes.root_above(Path.cwd()) or Path.cwd()
 
 
 def additions(name: str, *, url: str | None, locked: bool, user_wide: bool, hook: bool) -> list[Addition]:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -99,18 +99,15 @@ class Document:
     def _written(self, value: object, indent: str) -> str:
         return json.dumps(value, indent=self._step, ensure_ascii=False).replace("\n", self._newline + indent)
 
-    def _members(self, place: Place) -> Iterator[_Member | None]:
-        node: _Node | None = self._root
-        for key in place:
-            # Of two equal keys, readers take the last.
-            member = next((each for each in node.members[::-1] if each.key == key), None) if node else None
-            node = member.node if member else None
-            yield member
+    def _member(self, place: Place) -> _Member | None:
+        parent = self._node(place[:-1])
+        # Of two equal keys, readers take the last.
+        return next((each for each in parent.members[::-1] if each.key == place[-1]), None) if parent else None
 
     def _node(self, place: Place) -> _Node | None:
         if not place:
             return self._root
-        *_, member = self._members(place)
+        member = self._member(place)
         return member.node if member else None
 
     def get(self, place: Place) -> Any:
@@ -142,7 +139,7 @@ class Document:
 
     def remove(self, place: Place) -> None:
         """Comments beside the member stay."""
-        parent, (*_, member) = self._node(place[:-1]), self._members(place)
+        parent, member = self._node(place[:-1]), self._member(place)
         if parent is None or member is None:
             return
         line = self._line_start(member.start)

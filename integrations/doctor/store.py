@@ -4,6 +4,7 @@ import os
 import shutil
 import sqlite3
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -50,15 +51,12 @@ def search_table(ledger: Ledger) -> Finding:
 def _answers(ledger: Ledger, place: Path, embedder: str) -> bool:
     """Whether Chroma finds neighbours on every shelf that it has been told of."""
     shelves = checking.indexed_shelves(ledger, embedder)
-    chroma = Chroma(place)
-    try:
+    with closing(Chroma(place)) as chroma:
         return all(
             len(chroma.nearest((shelf, scope), np.frombuffer(vector, np.float32)[None], _PROBED)[0])
             >= min(count, _PROBED)
             for shelf, scope, count, vector in shelves
         )
-    finally:
-        chroma.close()
 
 
 def vector_index(ledger: Ledger, home: Path, embedder: Embedder) -> Finding:

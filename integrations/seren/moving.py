@@ -43,16 +43,12 @@ class MoveReport:
     dry_run: bool = False
 
 
-class _Rehearsed(Exception):
-    """Rolls a dry run back."""
-
-
 def _entry(arrivals: Arrivals, store: Store, row: Row) -> None:
     note = replace(note_of(row, arrivals.scope), id=admit(row.id, "id"), extra=MARK)
     if entries.is_known(arrivals.ledger, note):
         arrivals.counts["known"] += 1
         if entries.is_purged(arrivals.ledger, row.id):
-            logging.getLogger("nightcap").warning("Entry %s was skipped because its id was purged.", row.id)
+            _log.warning("Entry %s was skipped because its id was purged.", row.id)
         return
     entries.add(arrivals.ledger, note)
     if row.id in store.declined:
@@ -123,7 +119,7 @@ def move_store(workspace: Workspace, address: str, *, scope: str | None = None, 
         new = [core for core in cores_of(store) if not ids.kind_of(ledger, core.id) and not core.metadata.forget_flag]
         found = (server.archived(entry_id) for core in new for entry_id in copied_sources(store, core))
         archived = {row.id: row for row in found if row}
-    with suppress(_Rehearsed), ledger.transaction():
+    with ledger.rehearsal() if dry_run else ledger.transaction():
         arrivals = Arrivals(ledger, workspace.writing_scope(scope))
         for stone in stones:
             with arrivals.record(stone.id):
@@ -136,8 +132,6 @@ def move_store(workspace: Workspace, address: str, *, scope: str | None = None, 
                 with arrivals.record(row.id):
                     bring(arrivals, row)
         LongTerm(arrivals, store, archived).bring()
-        if dry_run:
-            raise _Rehearsed
     if not dry_run:
         workspace.memory_changed()
     skipped = tuple(Skipped(*each) for each in arrivals.skipped.items())
