@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from ..base.errors import InvalidInput
+from ..base.text.phrases import encodable
 from ..memory.exporting import context as blocks
 from . import branches
 from .workspace import PathLike, Workspace
@@ -19,7 +20,7 @@ def context(
         return blocks.context(workspace.ledger, workspace.settings, scopes, changes, workspace.project)
     from ..memory.search.for_prompt import bearing_on
 
-    prompt = for_text.encode(errors="replace").decode().replace("\0", " ")
+    prompt = encodable(for_text).replace("\0", " ")
     found = bearing_on(workspace.ledger, workspace.embedder, prompt, scopes)
     log = None if transcript is None else Path(transcript)
     return blocks.for_prompt(workspace.ledger, workspace.settings, found, prompt, log, changes)

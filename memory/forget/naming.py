@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...base.errors import InvalidInput, NotFound, Refused
+from ...base.text.phrases import encodable
 from ..store import ids
 from ..store.ledger import Ledger
 from . import erasure, lookup, purge
@@ -70,7 +71,7 @@ def _refuse_a_word_taken_for_an_id(ledger: Ledger, name: str, scopes: Sequence[s
 
 def find(ledger: Ledger, home: Path, name: str, scopes: Sequence[str] | None) -> Named:
     """By an id or a prefix of one. With scopes, also by its very words in those: "cafe" may be either."""
-    name = name.strip().encode(errors="replace").decode()
+    name = encodable(name.strip())
     if scopes is None:
         ids.checked(name)
     elif not name:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...base.text.phrases import encodable
 from ..store.ledger import Ledger
 from .git import GitError, Repository
 
@@ -58,7 +59,7 @@ def _remote(url: str, root: Path) -> Remote:
         folder = folder.parent if folder.name == ".git" else folder
         place = folder.as_posix()
     place = place.removesuffix(".git")
-    name = place.rpartition("/")[2].encode(errors="replace").decode()
+    name = encodable(place.rpartition("/")[2])
     return Remote(hashlib.sha256(os.fsencode(place)).hexdigest()[:16], name)
 
 

@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from ...base.text.phrases import encodable
 from ..records.holds import Position, Waiting
 from .git import GitError, Repository, Shallow
 
@@ -34,7 +35,7 @@ def position(root: Path) -> Position | None:
         listed = os.fsdecode(repository.run("rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--"))
     except GitError:
         return None
-    commit, name, *_ = listed.encode(errors="replace").decode().split("\n")
+    commit, name, *_ = encodable(listed).split("\n")
     branch = name.removeprefix("refs/heads/") if name.startswith("refs/heads/") else None
     if branch in _MAIN_LINES:
         return Position(branch, commit)
@@ -133,7 +134,7 @@ class Merges:
         refs = (f"refs/heads/{default.name}", f"refs/remotes/origin/{default.name}")
         then = [move.commit for ref in refs for move in _until(self._reflog(ref), moment)[-1:]]
         ahead = not any(_is_ancestor(self._repository, commit, each) for each in then or [default.commit])
-        return Position(branch.encode(errors="replace").decode(), commit, unmerged=True, ahead=ahead)
+        return Position(encodable(branch), commit, unmerged=True, ahead=ahead)
 
     def _patch_ids(self, patches: bytes) -> set[bytes]:
         listed = self._repository.run("patch-id", "--stable", given=patches)
