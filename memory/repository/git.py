@@ -14,10 +14,8 @@ _NO_DRIVERS = ("--no-ext-diff", "--no-textconv")
 _COMMANDS = {
     "cat-file": (),
     "check-ignore": (),
-    "cherry": (),
     "diff-tree": _NO_DRIVERS,
     "for-each-ref": (),
-    "grep": ("--no-textconv", "--no-recurse-submodules", "--no-color"),
     "log": (*_NO_DRIVERS, "--no-show-signature", "--no-color"),
     "ls-tree": (),
     "merge-base": (),
@@ -34,7 +32,6 @@ _SETTINGS = (
     "core.fsmonitor=",
     f"core.hooksPath={os.devnull}",
     "core.quotePath=false",
-    "grep.column=false",
     "i18n.logOutputEncoding=UTF-8",
     "log.follow=false",
     "log.mailmap=false",

@@ -81,6 +81,5 @@ def test_no_program_in_the_repositorys_settings_is_run(tmp_path, monkeypatch):
     repository = Repository.at(root)
     assert b"+two" in repository.run("log", "-p", "-Stwo", head)
     assert b"+two" in repository.run("diff-tree", "-p", head)
-    assert b"two" in repository.run("grep", "-e", "two", head)
     assert not repository.ignores(root / "a.txt")
     assert not witness.exists()
