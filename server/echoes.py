@@ -6,7 +6,6 @@ from collections.abc import Iterable
 
 from ..api import Core, Entry, Intent
 from ..base.text.echoes import quoted_by
-from ..base.text.terms import words
 from ..memory.store import ids
 
 _KEPT = 200
@@ -32,5 +31,5 @@ class Echoes:
         """The ids of the records that the text repeats, if it says nothing else."""
         with self._lock:
             lately = [record for at, record in self._served.values() if time.time() - at < _SECONDS]
-        labels = {each.id: words(f"{each.id} {ids.short(each.id)} {each.topic or ''}") for each in lately}
+        labels = {each.id: f"{each.id} {ids.short(each.id)} {each.topic or ''}" for each in lately}
         return quoted_by(text, {each.id: each.content for each in lately}, labels)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from .terms import words
 
@@ -30,7 +30,7 @@ def _contents(text: str) -> list[str]:
     return [content for content in found if content] or [text]
 
 
-def quoted_by(text: str, known: Mapping[str, str], labels: Mapping[str, Iterable[str]] | None = None) -> list[str]:
+def quoted_by(text: str, known: Mapping[str, str], labels: Mapping[str, str] | None = None) -> list[str]:
     """The keys of the known texts that this one repeats, if it says nothing else.
 
     `labels` are the words that may stand beside each, such as its id and its topic.
@@ -43,7 +43,7 @@ def quoted_by(text: str, known: Mapping[str, str], labels: Mapping[str, Iterable
         if content and content in rest:
             rest = rest.replace(content, " ")
             quoted.append(key)
-            allowed.update(labels[key] if labels else ())
+            allowed.update(words(labels[key]) if labels else ())
     return quoted if _PUNCTUATION.fullmatch(rest) and allowed.issuperset(words(rest)) else []
 
 
