@@ -69,7 +69,8 @@ class MiniLM:
     def __init__(self, folder: Path, threads: int) -> None:
         self._folder = folder
         self._threads = threads
-        self._texts_seen = 0
+        self.left_for_numpy = _WITHOUT_THE_RUNTIME
+        """How many more texts are embedded before the runtime is started."""
 
     def reads(self, text: str) -> bool:
         return script(text) == "LATIN"
@@ -109,8 +110,8 @@ class MiniLM:
             )
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        self._texts_seen += len(texts)
-        if texts and self._texts_seen <= _WITHOUT_THE_RUNTIME:
+        self.left_for_numpy -= len(texts)
+        if texts and self.left_for_numpy >= 0:
             return _one_by_one(self._tokenizer, self._on_numpy, texts)
         vectors = np.zeros((len(texts), _WIDTH), np.float32)
         order = sorted(range(len(texts)), key=lambda i: len(texts[i]))

@@ -1,6 +1,7 @@
 """Running the server on a port, or the MCP server on stdio, until it is stopped."""
 
 import errno
+import gc
 import os
 import signal
 import socket
@@ -10,6 +11,7 @@ from contextlib import suppress
 from datetime import time
 
 from ..api import InvalidInput, Nightcap, NightcapError
+from ..models.embedder import MiniLM
 from .jobs.background import Background
 
 
@@ -27,10 +29,20 @@ def _listener(host: str, port: int) -> socket.socket:
         raise InvalidInput(f"Cannot listen on {host}: {os.strerror(code) if code > 0 else 'no such host'}.") from error
 
 
+def _settle_in(home: Nightcap) -> None:
+    """A process that stays is better off with what is slow to start and quick to use."""
+    index = home.workspace.index
+    index.keep_open = True
+    if isinstance(index.embedder, MiniLM):
+        index.embedder.left_for_numpy = 0
+
+
 def _warm(home: Nightcap) -> None:
     """Load the embedder and the index now, so that the first search does not wait for them."""
     with suppress(NightcapError):
         home.search("ready", scope="all")
+    # What is loaded by now stays, and looking through it for garbage would hold up a request.
+    gc.freeze()
 
 
 def serve(
@@ -50,7 +62,7 @@ def serve(
 
     background = Background(home, sleep_at=sleep_at, apart=True)
     app = create_app(home, token, host=host, allowed_hosts=allowed_hosts, background=background)
-    home.workspace.index.keep_open = True
+    _settle_in(home)
     with _listener(host, port) as listener:
         # An access log would hold ids, and whatever a client puts in a URL.
         config = uvicorn.Config(
@@ -82,7 +94,7 @@ def serve_stdio(home: Nightcap) -> None:
 
     background = Background(home, apart=True)
     server = McpServer(Access(home, background))
-    home.workspace.index.keep_open = True
+    _settle_in(home)
     background.start()
     try:
         with suppress(KeyboardInterrupt):
