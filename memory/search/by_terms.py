@@ -76,12 +76,15 @@ def _holders(ledger: Ledger, term: str, spelt_out: str, among: Sequence[int] | N
     """Up to `_MOST_MATCHES` + 1 documents that hold the term, or those of `among` that do."""
     if _is_unspaced(term):
         query, number, value = "SELECT number FROM documents WHERE instr(content, ?)", "number", term
+        is_among = f"number {AMONG}"
     else:
         either = " OR ".join(map(_phrase, {term, spelt_out}))
         query, number, value = "SELECT rowid FROM terms WHERE terms MATCH ?", "rowid", either
+        # Without the plus, the term would be looked up anew for each document.
+        is_among = f"+rowid {AMONG}"
     if among is None:
         return ledger.column(f"{query} ORDER BY {number} DESC LIMIT {_MOST_MATCHES + 1}", value)
-    return ledger.column(f"{query} AND {number} {AMONG}", value, list(among))
+    return ledger.column(f"{query} AND {is_among}", value, list(among))
 
 
 def on_shelves(ledger: Ledger, record_ids: Sequence[str], shelves: Sequence[tuple[str, str]]) -> list[str]:

@@ -22,8 +22,11 @@ _STAMP = index_files.STAMP
 _BACKLOG = 256
 _EMBEDDED_AT_ONCE = 512
 _FEW = 2000
+# Comparing with this many records is quicker than a question to Chroma, even once it is loaded.
+_HANDFUL = 256
 # The share of a sound graph that a search of all of it may still miss.
 _UNREACHABLE = 0.05
+_ON_SHELF = "FROM documents WHERE shelf = ? AND scope = ?"
 
 Neighbours = list[tuple[str, float]]
 
@@ -47,9 +50,13 @@ class Index:
 
     def is_small(self, shelf: Shelf) -> bool:
         """Whether comparing with every record is quicker than loading Chroma."""
-        return not self._ledger.value(
-            "SELECT 1 FROM documents WHERE shelf = ? AND scope = ? LIMIT 1 OFFSET ?", *shelf, _FEW
-        )
+        return not self._has_more_than(_FEW, shelf)
+
+    def _has_more_than(self, count: int, shelf: Shelf) -> bool:
+        return bool(self._ledger.value(f"SELECT 1 {_ON_SHELF} LIMIT 1 OFFSET ?", *shelf, count))
+
+    def _ids_on(self, shelf: Shelf) -> list[str]:
+        return self._ledger.column(f"SELECT id {_ON_SHELF}", *shelf)
 
     def embed_missing(self) -> None:
         name = self.embedder.name
@@ -133,10 +140,7 @@ class Index:
     def _check_nothing_missing(self, shelf: Shelf, found: list[str]) -> None:
         """Chroma starts afresh without a word when its files are gone, so a short answer is checked."""
         missing = self._ledger.value(
-            f"SELECT count(*) FROM documents WHERE shelf = ? AND scope = ? AND NOT id {AMONG} "
-            "AND id NOT IN (SELECT id FROM changes)",
-            *shelf,
-            found,
+            f"SELECT count(*) {_ON_SHELF} AND NOT id {AMONG} AND id NOT IN (SELECT id FROM changes)", *shelf, found
         )
         if missing > _UNREACHABLE * len(found):
             raise LookupError("The index lacks records that it was told of.")
@@ -144,22 +148,26 @@ class Index:
     def _indexed(
         self, vectors: Vectors, shelves: Sequence[Shelf], limit: int
     ) -> tuple[list[set[str]], list[str]] | None:
-        """Each vector's candidates in Chroma, and the ids that it has not heard of. None if it is of no use."""
+        """Each vector's candidates in Chroma, and the ids to compare without it. None if it is of no use."""
         if self._ledger.home is None or self._ledger.unwritable or not self.embedder.knows_meaning:
             return None
         for anew in (False, True):
             with self._surviving_damage(), self._opened(self._ledger.home, _BACKLOG, anew=anew) as chroma:
                 changes = self._ledger.all("SELECT id, shelf, scope FROM changes")
                 found: list[set[str]] = [set() for _ in vectors]
+                unheard = [change["id"] for change in changes]
                 for shelf in shelves:
-                    outdated = len({change["id"] for change in changes if tuple(change)[1:] == shelf})
+                    outdated = len({change["id"] for change in changes if change[1:] == shelf})
+                    if not self._has_more_than(_HANDFUL + outdated, shelf):
+                        unheard += self._ids_on(shelf)
+                        continue
                     answers = chroma.nearest(shelf, vectors, limit + outdated)
                     shortest = min(answers, key=len)
                     if len(shortest) < limit + outdated:
                         self._check_nothing_missing(shelf, shortest)
                     for mine, more in zip(found, answers, strict=True):
                         mine.update(more)
-                return found, [change["id"] for change in changes]
+                return found, unheard
         return None
 
     def nearest(
@@ -169,14 +177,13 @@ class Index:
 
         With `exact`, every record is compared and Chroma is left alone.
         """
-        on_shelf = "FROM documents WHERE shelf = ? AND scope = ?"
-        shelves = [shelf for shelf in shelves if self._ledger.value(f"SELECT 1 {on_shelf} LIMIT 1", *shelf)]
+        shelves = [shelf for shelf in shelves if self._has_more_than(0, shelf)]
         if not shelves or not len(vectors):
             return [[] for _ in vectors]
         self.embed_missing()
         candidates, unheard = (None if exact else self._indexed(vectors, shelves, limit)) or (
             [set() for _ in vectors],
-            [i for shelf in shelves for i in self._ledger.column(f"SELECT id {on_shelf}", *shelf)],
+            [i for shelf in shelves for i in self._ids_on(shelf)],
         )
         rows = self._ledger.all(
             f"SELECT id, shelf, scope, vector FROM documents WHERE id {AMONG} AND +embedder = ? ORDER BY number",

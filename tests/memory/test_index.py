@@ -8,6 +8,7 @@ import pytest
 from home_checks import files_holding
 
 from nightcap.api import Nightcap
+from nightcap.memory.search import index as index_module
 from nightcap.memory.search.by_terms import term_scores
 
 ELSEWHERE = """import sys
@@ -21,6 +22,11 @@ with Nightcap() as home:
     home.forget("quokka7731", now=True, or_words=True)
     print(*(hit.record.content for hit in home.search("process likes")), sep="\\n")
 """
+
+
+@pytest.fixture(autouse=True)
+def chroma_answers_for_any_shelf(monkeypatch):
+    monkeypatch.setattr(index_module, "_HANDFUL", 0)
 
 
 def fill(home, count):
@@ -90,6 +96,23 @@ def test_a_saved_graph_is_reused_while_whole_and_never_loaded_once_cut_or_garble
     [graph] = (home.home / "index").glob("*/data_level0.bin")
     graph.write_bytes(random.Random(1).randbytes(graph.stat().st_size))
     assert_answers_from_a_new_index(home, before, 1100)
+
+
+def test_a_handful_of_records_is_ranked_without_chroma_as_with_it(home, monkeypatch):
+    fill(home, 50)
+    home.add("Shard s7 is the newest.")
+    index = home.workspace.index
+    asked = index.embedder.embed(["Shard s7", "set f9"])
+    with_chroma = index.nearest(asked, [("short", "global")], 60)
+    monkeypatch.setattr(index_module, "_HANDFUL", 50)
+    monkeypatch.setattr(index_module.Chroma, "nearest", lambda *_: sys.exit("Chroma was asked."))
+    assert index.nearest(asked, [("short", "global")], 60) == with_chroma
+
+
+def test_a_common_term_counts_for_an_old_record_too(home):
+    fill(home, 600)
+    scores = term_scores(home.workspace.ledger, "shard s3", [("short", "global")], ["e4"])
+    assert scores["e3"] == pytest.approx(1) and scores["e4"] == scores["e599"] < 0.5
 
 
 def test_the_index_holds_no_text(home):
