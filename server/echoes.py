@@ -29,7 +29,11 @@ class Echoes:
 
     def quoted_by(self, text: str) -> list[str]:
         """The ids of the records that the text repeats, if it says nothing else."""
+        since = time.time() - _SECONDS
         with self._lock:
-            lately = [record for at, record in self._served.values() if time.time() - at < _SECONDS]
-        labels = {each.id: f"{each.id} {ids.short(each.id)} {each.topic or ''}" for each in lately}
-        return quoted_by(text, {each.id: each.content for each in lately}, labels)
+            lately = {record.id: record for at, record in self._served.values() if at > since}
+
+        def labels(record_id: str) -> str:
+            return f"{record_id} {ids.short(record_id)} {lately[record_id].topic or ''}"
+
+        return quoted_by(text, {each.id: each.content for each in lately.values()}, labels)

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import lru_cache
 
 from .terms import words
 
@@ -16,6 +17,8 @@ _FRAMING = frozenset(
 _PUNCTUATION = re.compile(r"""[\w\s.,:;"'`“”‘’()\[\]*>•。-]*""")
 
 
+# A server holds every new note against the same 200 texts.
+@lru_cache(maxsize=256)
 def _flat(text: str) -> str:
     return " ".join(text.casefold().split()).rstrip(".!。")
 
@@ -30,10 +33,10 @@ def _contents(text: str) -> list[str]:
     return [content for content in found if content] or [text]
 
 
-def quoted_by(text: str, known: Mapping[str, str], labels: Mapping[str, str] | None = None) -> list[str]:
+def quoted_by(text: str, known: Mapping[str, str], labels: Callable[[str], str] = lambda key: "") -> list[str]:
     """The keys of the known texts that this one repeats, if it says nothing else.
 
-    `labels` are the words that may stand beside each, such as its id and its topic.
+    `labels` gives the words that may stand beside each, such as its id and its topic.
     """
     rest = _flat(" ".join(_contents(text)))
     quoted = []
@@ -43,7 +46,7 @@ def quoted_by(text: str, known: Mapping[str, str], labels: Mapping[str, str] | N
         if content and content in rest:
             rest = rest.replace(content, " ")
             quoted.append(key)
-            allowed.update(words(labels[key]) if labels else ())
+            allowed.update(words(labels(key)))
     return quoted if _PUNCTUATION.fullmatch(rest) and allowed.issuperset(words(rest)) else []
 
 
