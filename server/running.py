@@ -11,6 +11,7 @@ from contextlib import suppress
 from datetime import time
 
 from ..api import InvalidInput, Nightcap, NightcapError
+from ..memory import scanner
 from ..models.embedder import MiniLM
 from .jobs.background import Background
 
@@ -38,7 +39,8 @@ def _settle_in(home: Nightcap) -> None:
 
 
 def _warm(home: Nightcap) -> None:
-    """Load the embedder and the index now, so that the first search does not wait for them."""
+    """Load the scanner, the embedder and the index now, so that no request waits for them."""
+    scanner.prepare()
     with suppress(NightcapError):
         home.search("ready", scope="all")
     # What is loaded by now stays, and looking through it for garbage would hold up a request.

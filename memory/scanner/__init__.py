@@ -8,7 +8,7 @@ from dataclasses import replace
 from . import invisible
 from .finding import Category, Finding
 
-__all__ = ["Category", "Finding", "findings", "masked"]
+__all__ = ["Category", "Finding", "findings", "masked", "prepare"]
 
 
 def _in_the_open(text: str) -> Iterator[Finding]:
@@ -45,6 +45,16 @@ def findings(text: str) -> list[Finding]:
     found = [*invisible.find(text), *_in_the_open(text), *_in_base64(text)]
     # Two patterns of one rule may match the same words.
     return sorted(dict.fromkeys(found), key=lambda finding: finding.start)
+
+
+def prepare() -> None:
+    """Compile the rules now. Otherwise each is compiled by the first text that comes near it, which waits for that."""
+    from . import configuration, injection, persistence, places
+
+    for rule in (*injection.RULES, *persistence.RULES, *configuration.RULES):
+        rule.prepare()
+    places.prepare()
+    findings("Ready.")
 
 
 def masked(text: str) -> str:

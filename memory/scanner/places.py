@@ -219,6 +219,12 @@ def _values_at(place: Place, text: str) -> Iterator[tuple[int, int]]:
             position = match.start() + 1
 
 
+def prepare() -> None:
+    for _, _, places in _GROUPS:
+        for place in places:
+            list(_values_at(place, ""))
+
+
 def find(text: str) -> Iterator[tuple[str, int, int]]:
     for rule, cue, places in _GROUPS:
         if re.search(cue, text, re.IGNORECASE):

@@ -64,11 +64,19 @@ class Rule:
     def _shortest_first(self) -> list[str]:
         return sorted(self.parts, key=len)
 
+    @cached_property
+    def _whole(self) -> str:
+        return _GAP.join(f"(?:{part})" for part in self.parts)
+
+    def prepare(self) -> None:
+        for pattern in (self.cue, *self.parts, self._whole):
+            _compiled(pattern)
+
     def find(self, category: Category, folded: Folded) -> Iterator[Finding]:
         text = folded.text
         if not all(_compiled(part).search(text) for part in (self.cue, *self._shortest_first)):
             return
-        whole, position = _compiled(_GAP.join(f"(?:{part})" for part in self.parts)), 0
+        whole, position = _compiled(self._whole), 0
         while True:
             match = whole.search(text, position)
             if match is None:
