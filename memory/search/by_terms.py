@@ -118,7 +118,9 @@ def term_scores(
         # A word that no record has counts as one that a few have: it is more likely a synonym than the point.
         rarities[term] = math.log(1 + (total + 1) / (count or len(within[term]) or 3))
         seen.update(dict.fromkeys(found + within[term], rarities[term]))
-    ranked, step = sorted(seen, key=lambda number: (-seen[number], -number)), max(wanted, _SCORED_IN_FULL)
+    newest_first = sorted(seen, reverse=True)
+    ranked = sorted(newest_first, key=seen.__getitem__, reverse=True)
+    step = max(wanted, _SCORED_IN_FULL)
     chosen: dict[int, str] = {}
     for start in range(0, len(ranked), step):
         if len(chosen) < step:
