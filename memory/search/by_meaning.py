@@ -76,11 +76,10 @@ def scores(
     by_term = term_scores(ledger, query, shelves, [*similar, *(allowed or ())], wanted=wanted)
     matching = [record_id for record_id in by_term if allowed is None or record_id in allowed]
     found = similar + sorted(matching, key=lambda record_id: -by_term[record_id])[:wanted]
-    found = on_shelves(ledger, [*found, *cores.with_successors(ledger, found)], shelves)
+    shown = [shelf for shelf in shelves if history or allowed is not None or shelf[0] != "superseded"]
+    found = on_shelves(ledger, [*found, *cores.with_successors(ledger, found)], shown)
     if allowed is not None:
         found = [record_id for record_id in found if record_id in allowed]
-    elif not history:
-        found = on_shelves(ledger, found, [shelf for shelf in shelves if shelf[0] != "superseded"])
 
     own = index.vectors(found)
     mixed = background.blended(ledger, embedder, {record_id: own[record_id] for record_id in found if record_id in own})
