@@ -8,12 +8,13 @@ from ....base.times import now
 from ....memory.records import briefs, entries, intents, listings
 from .. import bodies, rows, writing
 from ..rows import Json, Rows
-from .needs import Limit, Scopes, WithAccess
+from .needs import Limit, Scopes, WithAccess, in_one_hop
 
 router = APIRouter()
 
 
 @router.post("/short", tags=["short"])
+@in_one_hop
 def write_entry(access: WithAccess, body: bodies.Short) -> Json:
     """Write a short-term entry."""
     entry = writing.add_entry(access, body)

@@ -11,7 +11,7 @@ from ....memory.review import acts
 from ...access import Access, tiers_of
 from .. import bodies, rows
 from ..rows import Json, Row, Rows
-from .needs import Scopes, WithAccess
+from .needs import Scopes, WithAccess, in_one_hop
 
 router = APIRouter(tags=["long"])
 
@@ -48,6 +48,7 @@ def _distances(access: Access, query: str, hits: Sequence[Hit]) -> list[float]:
 
 
 @router.post("/search", tags=["search"])
+@in_one_hop
 def search(access: WithAccess, body: bodies.Search) -> Results:
     """By meaning and by exact term, best first. What is unrelated is left out."""
     hits = access.search(body)

@@ -1,11 +1,24 @@
 """What a route may ask to be handed."""
 
+from collections.abc import Awaitable, Callable
+from functools import wraps
 from typing import Annotated
 
 from fastapi import Depends, Query, Request
+from starlette.concurrency import run_in_threadpool
 
 from ...access import Access
 from .. import bodies
+
+
+def in_one_hop(route: Callable[..., object]) -> Callable[..., Awaitable[object]]:
+    """For a route that must be quick. FastAPI would go to a thread a second time, only to check the answer's shape."""
+
+    @wraps(route)
+    async def run(**arguments: object) -> object:
+        return await run_in_threadpool(route, **arguments)
+
+    return run
 
 
 async def _access(request: Request) -> Access:
