@@ -50,8 +50,8 @@ def _passages(text: str) -> list[str]:
 
 def _embed_some_new(ledger: Ledger, embedder: Embedder, scopes: Sequence[str], first: list[str]) -> dict[str, Vectors]:
     rows = ledger.all(
-        "SELECT id, content FROM documents WHERE (embedder IS NULL OR embedder < ?1 OR embedder > ?1) "
-        f"AND +shelf = 'current' AND +scope {AMONG} ORDER BY id {AMONG} DESC, number DESC LIMIT {_EMBEDDED_AT_ONCE}",
+        f"{vectors.UNEMBEDDED} AND +shelf = 'current' AND +scope {AMONG} "
+        f"ORDER BY id {AMONG} DESC, number DESC LIMIT {_EMBEDDED_AT_ONCE}",
         embedder.name,
         scopes,
         first,

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from sqlite3 import Row
 
 import numpy as np
 
@@ -14,13 +15,17 @@ from ..store import ids
 from ..store.ledger import AMONG, Ledger
 from . import index_files
 from .chroma import Chroma, Shelf
-from .vectors import Embedder, Vectors, matrix, save, stored
+from .vectors import UNEMBEDDED, Embedder, Vectors, matrix, save, stored
 
 FOLDER = index_files.FOLDER
 _STAMP = index_files.STAMP
 # Up to this many changes are searched straight from the ledger, so that a search need not write.
 _BACKLOG = 256
 _EMBEDDED_AT_ONCE = 512
+# A short text's cost is mostly that of reading the model's weights, so a few new ones share a query's pass.
+_WITH_A_QUERY = 4
+# In characters. Beyond it, padding the shorter text costs more than a second pass.
+_LIKE_IN_LENGTH = 80
 _FEW = 2000
 # Comparing with this many records is quicker than a question to Chroma, even once it is loaded.
 _HANDFUL = 256
@@ -45,7 +50,14 @@ class Index:
         """One request may search several tiers, so the last query's vector is kept."""
         last = self._last_query
         if last is None or last[0] != query:
-            last = self._last_query = query, self.embedder.embed([query])[0]
+            new = self._ledger.all(
+                f"{UNEMBEDDED} AND abs(length(content) - ?2) < {_LIKE_IN_LENGTH} LIMIT {_WITH_A_QUERY}",
+                self.embedder.name,
+                len(query),
+            )
+            made = self.embedder.embed([query, *(row["content"] for row in new)])
+            self._save(new, made[1:])
+            last = self._last_query = query, made[0]
         return last[1]
 
     def is_small(self, shelf: Shelf) -> bool:
@@ -58,16 +70,17 @@ class Index:
     def _ids_on(self, shelf: Shelf) -> list[str]:
         return self._ledger.column(f"SELECT id {_ON_SHELF}", *shelf)
 
+    def _save(self, rows: Sequence[Row], made: Vectors) -> None:
+        if rows:
+            with self._ledger.caching():
+                save(self._ledger, self.embedder, rows, made)
+
     def embed_missing(self) -> None:
-        name = self.embedder.name
-        missing = "SELECT id, content FROM documents WHERE embedder IS NULL OR embedder < ?1 OR embedder > ?1 LIMIT ?2"
         while True:
-            rows = self._ledger.all(missing, name, _EMBEDDED_AT_ONCE)
+            rows = self._ledger.all(f"{UNEMBEDDED} LIMIT {_EMBEDDED_AT_ONCE}", self.embedder.name)
             if not rows:
                 return
-            vectors = self.embedder.embed([row["content"] for row in rows])
-            with self._ledger.caching():
-                save(self._ledger, self.embedder, rows, vectors)
+            self._save(rows, self.embedder.embed([row["content"] for row in rows]))
 
     def vectors(self, record_ids: Iterable[str]) -> dict[str, Vectors]:
         return stored(self._ledger, self.embedder, record_ids)

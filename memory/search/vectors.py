@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from ..store.ledger import AMONG, Ledger
 
 Vectors = NDArray[np.float32]
+UNEMBEDDED = "SELECT id, content FROM documents WHERE (embedder IS NULL OR embedder < ?1 OR embedder > ?1)"
+"""SQL for what lacks a vector of the embedder that is named first. With `!=`, SQLite would use no index."""
 
 
 class Embedder(Protocol):

@@ -109,6 +109,17 @@ def test_a_handful_of_records_is_ranked_without_chroma_as_with_it(home, monkeypa
     assert index.nearest(asked, [("short", "global")], 60) == with_chroma
 
 
+def test_new_notes_that_share_a_querys_pass_get_their_own_vectors(home):
+    notes = [home.add(text) for text in ("Tabs in Makefiles.", "Spaces elsewhere.", "A long note. " * 20)]
+    index = home.workspace.index
+    alone = [index.embedder.embed([text])[0].tolist() for text in ("tabs", *(note.content for note in notes))]
+    asked = index.query_vector("tabs")
+    assert len(index.vectors(note.id for note in notes)) == 2
+    index.embed_missing()
+    stored = index.vectors(note.id for note in notes)
+    assert [asked.tolist(), *(stored[note.id].tolist() for note in notes)] == alone
+
+
 def test_a_common_term_counts_for_an_old_record_too(home):
     fill(home, 600)
     scores = term_scores(home.workspace.ledger, "shard s3", [("short", "global")], ["e4"])
