@@ -46,4 +46,4 @@ def put_last(ledger: Ledger, core_id: str, is_last: bool) -> None:
 def lately(ledger: Ledger, span: timedelta, most: int) -> list[Core]:
     """The cores that any process has lately handed to an assistant."""
     latest = "SELECT core_id FROM uses WHERE used_at > ? ORDER BY used_at DESC LIMIT ?"
-    return cores.by_ids(ledger, ledger.column(latest, now() - span, most))
+    return cores.select(ledger, f"id IN ({latest}) AND flagged IS NULL", now() - span, most)

@@ -61,21 +61,22 @@ class Rule:
     """Whether it is harmless as a condition, or as something that another program or person does."""
 
     @cached_property
-    def _shortest_first(self) -> list[str]:
-        return sorted(self.parts, key=len)
+    def _quickest_first(self) -> list[str]:
+        return list(filter(None, (self.cue, *sorted(self.parts, key=len))))
 
     @cached_property
     def _whole(self) -> str:
         return _GAP.join(f"(?:{part})" for part in self.parts)
 
     def prepare(self) -> None:
-        for pattern in (self.cue, *self.parts, self._whole):
+        for pattern in (*self._quickest_first, self._whole):
             _compiled(pattern)
 
     def find(self, category: Category, folded: Folded) -> Iterator[Finding]:
         text = folded.text
-        if not all(_compiled(part).search(text) for part in (self.cue, *self._shortest_first)):
-            return
+        for part in self._quickest_first:
+            if not _compiled(part).search(text):
+                return
         whole, position = _compiled(self._whole), 0
         while True:
             match = whole.search(text, position)
