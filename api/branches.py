@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 
 from ..base.errors import StorageError
-from ..memory.records import Hit, Operation, drafts, holds, scopes
+from ..memory.records import Hit, Operation, holds, scopes
 from ..memory.records.holds import Position
 from ..memory.repository import merges
 from ..memory.repository.git import GitError
@@ -68,7 +68,11 @@ def changes_here(workspace: Workspace, covered: Sequence[str]) -> list[Operation
     operation_ids = []
     for scope, branch in _checked_out(workspace, covered).items():
         operation_ids += holds.noted_on(workspace.ledger, scope, branch)
-    found = drafts.by_ids(workspace.ledger, operation_ids) if operation_ids else []
+    if not operation_ids:
+        return []
+    from ..memory.records import drafts
+
+    found = drafts.by_ids(workspace.ledger, operation_ids)
     return [operation for operation in found if operation.kind != "attach" or operation.restated]
 
 
