@@ -15,10 +15,9 @@ from ..store import ids
 from ..store.ledger import AMONG, Ledger
 from . import index_files
 from .chroma import Chroma, Shelf
+from .index_files import FOLDER, STAMP
 from .vectors import UNEMBEDDED, Embedder, Vectors, matrix, save, stored
 
-FOLDER = index_files.FOLDER
-_STAMP = index_files.STAMP
 # Up to this many changes are searched straight from the ledger, so that a search need not write.
 _BACKLOG = 256
 _EMBEDDED_AT_ONCE = 512
@@ -97,7 +96,7 @@ class Index:
         """The stamp is away while Chroma is written, so that a crash leaves an index that is rebuilt."""
         changes = self._ledger.all("SELECT * FROM changes ORDER BY sequence")
         self.embed_missing()
-        (folder / _STAMP).unlink(missing_ok=True)
+        (folder / STAMP).unlink(missing_ok=True)
         if anew:
             self.close()
             index_files.discard(folder)
@@ -116,7 +115,7 @@ class Index:
         with self._ledger.transaction():
             self._ledger.run("DELETE FROM changes WHERE sequence <= ?", changes[-1]["sequence"] if changes else 0)
             self._ledger.set_meta("index", self._opened_at)
-        write_text(folder / _STAMP, self._opened_at)
+        write_text(folder / STAMP, self._opened_at)
         index_files.make_private(folder)
 
     @contextmanager
@@ -124,7 +123,7 @@ class Index:
         folder = home / FOLDER
         with self._lock, index_files.locked(home):
             try:
-                stamp = (folder / _STAMP).read_text("utf-8", "replace") if (folder / _STAMP).is_file() else ""
+                stamp = (folder / STAMP).read_text("utf-8", "replace") if (folder / STAMP).is_file() else ""
                 if stamp != self._opened_at or (self._chroma and not self._chroma.is_open):
                     self.close()
                 anew = anew or stamp != self._ledger.meta("index") or stamp.split(" ")[0] != self.embedder.name
