@@ -10,8 +10,8 @@ from ...memory.records import CARRIED, STATED, Core, Proposal, cores, drafts
 from ...memory.store import ids
 from ..night import Night
 from ..sleep import revise
+from ..sleep.compare import Comparison
 from ..sleep.facts import BY_MODEL, OWN_WORDS, order_of
-from ..sleep.judge import Comparison
 from ..sleep.rationale import difference
 from . import targets
 from .denial import Denial

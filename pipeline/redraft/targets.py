@@ -5,9 +5,9 @@ from collections.abc import Collection
 from ...base.text.terms import content_terms, share
 from ...memory.records import Core, Operation, cores
 from ..night import Night
-from ..sleep import judge, relate
+from ..sleep import compare, relate
+from ..sleep.compare import Comparison
 from ..sleep.facts import Claim, Fact, Value
-from ..sleep.judge import Comparison
 from . import reading
 from .denial import Denial
 
@@ -26,7 +26,7 @@ def _near(night: Night, operation: Operation, texts: list[str]) -> list[Core]:
 
 
 def _compared(denial: Denial, claim: Claim, core: Core) -> Comparison:
-    return judge.compare(denial.night, claim, Fact([Value.of(core)], drafted_in=(denial.operation.id,)))
+    return compare.compare(denial.night, claim, Fact([Value.of(core)], drafted_in=(denial.operation.id,)))
 
 
 def placed(denial: Denial, claim: Claim, excluded: Collection[str]) -> Comparison | None:

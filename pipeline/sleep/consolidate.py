@@ -11,10 +11,10 @@ from ...memory.records import Core
 from ...memory.store import ids
 from ..ask.judge import Finding
 from ..night import Night
-from . import judge, relate, revise
+from . import relate, revise
+from .compare import DOUBT, Comparison, compare, comparisons
 from .facts import BY_MODEL, Claim, Fact, Node, Value, failing_alone
 from .graph import TopicGraph, named_core
-from .judge import Comparison
 
 _ADDS, _ONLY_REPEATS = 0.5, 0.85
 _CANNOT_STAND_ALONE = 0.6
@@ -114,7 +114,7 @@ class Memory:
     def _set_beside(self, claim: Claim, made: Sequence[Comparison]) -> Fact | None:
         """As a fact of its own, unless it means nothing alone."""
         closest = min(made, key=lambda each: each.chance("different"), default=None)
-        is_in_doubt = any(each.chance("changed") >= judge.DOUBT for each in made)
+        is_in_doubt = any(each.chance("changed") >= DOUBT for each in made)
         if claim.is_a("retraction") >= _CANNOT_STAND_ALONE and not is_in_doubt:
             claim.left = "It withdraws something, and no core or entry was found that says it."
             return None
@@ -145,9 +145,9 @@ class Memory:
     def _comparisons(self, claim: Claim) -> list[Comparison]:
         named = self._named(claim)
         if named is None:
-            return judge.comparisons(self._night, self._graph, claim, self._fact_of)
+            return comparisons(self._night, self._graph, claim, self._fact_of)
         # Its author said which core it changes. The judge only says in what way.
-        finding = judge.compare(self._night, claim, named).finding
+        finding = compare(self._night, claim, named).finding
         return [Comparison(claim, named, Finding({"same": 0.0, "changed": 1.0, "different": 0.0}, {}, finding.shares))]
 
     def place(self, claim: Claim) -> None:
@@ -170,7 +170,7 @@ class Memory:
         if fact:
             fact.touched = True
             others = [each for each in made if each.fact is not fact and not claim.left]
-            fact.doubts += [(c.fact, c.chance("changed")) for c in others if c.chance("changed") >= judge.DOUBT]
+            fact.doubts += [(c.fact, c.chance("changed")) for c in others if c.chance("changed") >= DOUBT]
 
 
 def _best(made: Sequence[Comparison]) -> Comparison | None:

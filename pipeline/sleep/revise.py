@@ -12,10 +12,10 @@ from ...memory.review import rewording
 from ..ask.judge import Finding
 from ..night import Night
 from . import check, relate
+from .compare import DOUBT
 from .distil import MOST_CHARACTERS, dated
 from .exchange import exchanged
 from .facts import BY_MODEL, Claim, Fact, Worded, quoted_by
-from .judge import DOUBT
 
 # The judge's share for "gives the whole fact anew", from which the note's own statement is tried first.
 _WHOLE = 0.6
