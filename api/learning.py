@@ -180,7 +180,7 @@ def learn(
     if not (log and Path(log).is_dir()):
         found = _read_log(Path(log)) if log else _conversation(text or "", "The input")
     with workspace.night(progress, model=model) as night:
-        if not night.has_model:
+        if not night.drafter.has_model:
             raise Refused("The archivist needs a model, so it cannot run with the model none.")
         if found is None:
             return _together(list(_backfill(workspace, night, Path(log or "."), scope)))
@@ -213,7 +213,7 @@ def learn_overnight(workspace: Workspace, night: "Night") -> dict[str, int]:
     if not night.settings.archivist:
         return {}
     counts = Counter[str]()
-    if not night.has_model:
+    if not night.drafter.has_model:
         # Conversations wait for a sleep with a model.
         counts["skills"] = 0 if night.is_over else len(from_notes(workspace.ledger, None))
         return dict(+counts)
@@ -228,7 +228,7 @@ def learn_overnight(workspace: Workspace, night: "Night") -> dict[str, int]:
         if report is None or report.finished:
             ticket.close()
     if not night.is_over:
-        with off_the_record(night.judge) as judge:
+        with off_the_record(night) as judge:
             counts["skills"] += len(from_notes(workspace.ledger, judge.asker))
     return dict(+counts)
 

@@ -18,6 +18,7 @@ from ..pipeline.ask.asker import Asker
 from ..pipeline.ask.judge import Judge
 from ..pipeline.ask.screening import Screened
 from ..pipeline.ask.weights import Weights
+from ..pipeline.drafters import Mechanical, WithModel
 from ..pipeline.night import Night
 from ..pipeline.tuning import calibrate, verdicts
 from ..pipeline.tuning.reports import Calibration
@@ -79,7 +80,7 @@ def open_night(
     ledger: Ledger, index: Index, settings: Settings, progress: Progress, home: Path | None
 ) -> Iterator[Night]:
     """The chat model is unloaded when the block ends. `home` is where personal weights are looked for."""
-    night = Night(ledger, index, settings, None, progress)
+    night = Night(ledger, index, settings, Mechanical(), progress)
     chat = loading.chat_model(settings)
     if chat is None:
         yield night
@@ -97,4 +98,4 @@ def open_night(
             personal = calibrate.load(personal_weights_file(home, asker)) if home else None
             return personal or general_weights(asker, index.embedder, progress)
 
-        yield replace(night, optional_judge=Judge(asker, weights, may_vote=night.uses("vote")))
+        yield replace(night, drafter=WithModel(Judge(asker, weights, may_vote=night.uses("vote"))))

@@ -83,7 +83,7 @@ def sleep(
         counts = forgetting.purge_for_sleep(workspace)
         sharing.keep_current(workspace, news=True)
         branches.release_merged(workspace)
-        if night.has_model:
+        if night.drafter.has_model:
             holds.reopen_released(workspace.ledger)
         workspace.files.refresh()
         counts |= repository.verify_overnight(workspace, night.sleep_id)

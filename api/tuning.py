@@ -88,7 +88,7 @@ def calibrate(
     if sample is not None and sample < runs.LEAST_SAMPLE:
         raise InvalidInput(f"The sample must be at least {runs.LEAST_SAMPLE} pairs, not {sample}.")
     with workspace.night(progress, model=model) as night:
-        if not night.has_model:
+        if not night.drafter.has_model:
             raise InvalidInput("Mechanical mode has no weights to calibrate; name a model.")
         if from_reviews:
             return runs.calibrate_on_reviews(

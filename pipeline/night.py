@@ -1,10 +1,9 @@
 """What one run of the pipeline works with."""
 
 import time
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from ..base.progress import Progress, silent
 from ..base.settings import Settings
@@ -14,6 +13,9 @@ from ..memory.store.ledger import Ledger
 from .ask.asker import Asker
 from .ask.judge import Judge
 
+if TYPE_CHECKING:
+    from .drafters import Drafter
+
 Item = TypeVar("Item")
 
 
@@ -22,8 +24,7 @@ class Night:
     ledger: Ledger
     index: Index
     settings: Settings
-    optional_judge: Judge | None
-    """None in mechanical mode."""
+    drafter: "Drafter"
     progress: Progress = silent
     deadline: float = float("inf")
     """On the monotonic clock."""
@@ -33,30 +34,12 @@ class Night:
     """Of the texts that have been embedded so far."""
 
     @property
-    def has_model(self) -> bool:
-        return self.optional_judge is not None
-
-    @property
     def judge(self) -> Judge:
-        """For the stages that run only with a model."""
-        assert self.optional_judge is not None
-        return self.optional_judge
+        return self.drafter.judge
 
     @property
     def asker(self) -> Asker:
         return self.judge.asker
-
-    @property
-    def model(self) -> str:
-        return self.asker.chat.name if self.has_model else "none"
-
-    @property
-    def prompt_version(self) -> str | None:
-        return self.asker.prompts.version if self.has_model else None
-
-    @property
-    def spent(self) -> Counter[str]:
-        return self.asker.spent if self.has_model else Counter()
 
     @property
     def is_over(self) -> bool:

@@ -41,7 +41,7 @@ def _loses_nothing(night: Night, targets: Sequence[Core], text: str) -> None:
 
 
 def _by_model(night: Night, targets: Sequence[Core]) -> str | None:
-    if not night.has_model or not night.uses("wording"):
+    if not night.uses("wording"):
         return None
     facts, quoted = [core.content for core in targets], [core.id for core in targets]
     template, values = ("shorten", {"fact": facts[0]}) if len(facts) == 1 else ("merge", {"facts": facts})

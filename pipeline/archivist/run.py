@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from ...base.errors import InvalidInput, Unsafe
@@ -34,10 +34,10 @@ Locator = Callable[[str, datetime | None], Position | None]
 
 
 @contextmanager
-def off_the_record(judge: Judge) -> Iterator[Judge]:
+def off_the_record(night: Night) -> Iterator[Judge]:
     """Most of a conversation is not kept, so the questions about it must not stay in the home either."""
     with closing(Ledger(None)) as scratch:
-        yield replace(judge, asker=replace(judge.asker, ledger=scratch))
+        yield night.drafter.recording(scratch).judge
 
 
 def _digests(turns: Sequence[Turn]) -> dict[int, str]:
@@ -179,7 +179,7 @@ def learn(night: Night, conversation: Conversation, project: str, scope: str | N
     if not unread:
         return LearnReport(known_turns=known)
     echoes, done = Echoes(night.ledger, [scope or project, GLOBAL, USER]), 0
-    with off_the_record(night.judge) as judge:
+    with off_the_record(night) as judge:
         reading = _Reading(night, judge, turns, project, scope, echoes, Wishes(judge, turns), locate)
         for position, turn in enumerate(tracked(turns, "learning", night.progress)):
             text = prose.own_words(turn.text) if turn.role in SPEAKERS else ""

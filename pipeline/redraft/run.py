@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 from ...base.errors import BadReply
 from ...base.progress import tracked
-from ...base.text.terms import equivalent
 from ...memory.records import Operation, Proposal, drafts
 from ...memory.review import verdicts
+from ..drafters import Mechanical
 from ..night import Night
 from ..reports import RedraftReport
 from ..sleep.compose import stamped
 from ..sleep.facts import why_it_failed
-from . import reading, repairs, stale
+from . import stale
 from .denial import Denial
 
 _TERMINAL = "This is the terminal attempt, unchanged: edit it as you approve, or deny it for good."
@@ -26,39 +26,6 @@ class _Answer:
     attempt: int
     terminal: bool
     if_withdrawn: str = "Its operation was withdrawn, as the critique asked."
-
-
-def _is_repeat(denial: Denial, proposal: Proposal) -> bool:
-    for old in (each.operation for each in (*denial.earlier, denial)):
-        is_aimed_alike = (old.kind, old.target_ids) == (proposal.kind, proposal.target_ids)
-        if is_aimed_alike and equivalent(old.restated or old.content, proposal.restated or proposal.content):
-            return True
-    return False
-
-
-def _repaired(denial: Denial) -> list[Proposal]:
-    """Raises BadReply if there is nothing better than what was denied."""
-    if not denial.night.has_model:
-        raise BadReply("Without a model no critique can be read.")
-    first = reading.main(denial)
-    if first is None:
-        raise BadReply("It is not clear what the critique asks for.")
-    second = reading.also(denial, first) if first.repair not in ("withdraw", "retire", "split") else None
-    if second:
-        wording, other = (first, second) if first.repair in reading.WORDING else (second, first)
-        proposals = repairs.carry_out_both(denial, wording.repair, other.repair)
-    else:
-        try:
-            proposals = repairs.carry_out(denial, first.repair)
-        except repairs.NoCoreFits:
-            first = reading.if_not_aiming(denial)
-            if first is None:
-                raise
-            proposals = repairs.carry_out(denial, first.repair)
-    if len(proposals) == 1 and _is_repeat(denial, proposals[0]):
-        raise BadReply("It would be an earlier attempt again.")
-    read_as = f"The critique was read as: {first.repair.replace('_', ' ')} ({first.chance:.0%} sure)."
-    return [replace(p, confidence=round(first.chance, 3), rationale=f"{read_as} {p.rationale}") for p in proposals]
 
 
 def _placed(night: Night, operation: Operation, proposals: list[Proposal]) -> list[Proposal]:
@@ -84,7 +51,7 @@ def _answer(night: Night, operation: Operation) -> _Answer:
         again = [replace(fresh, rationale=f"{operation.note} {fresh.rationale}")] if fresh else []
         return _Answer(operation, again, operation.attempt, operation.terminal, _OUTDATED)
     try:
-        proposals = _repaired(Denial(night, operation))
+        proposals = night.drafter.repair(Denial(night, operation))
     except BadReply as fault:
         return _unchanged(night, operation, str(fault))
     attempt = operation.attempt + 1
@@ -99,7 +66,7 @@ def _answer_alone(night: Night, operation: Operation) -> _Answer | None:
     except Exception as error:  # noqa: BLE001
         why = why_it_failed(error)
     try:
-        answer = _unchanged(replace(night, optional_judge=None), operation, why)
+        answer = _unchanged(replace(night, drafter=Mechanical()), operation, why)
     except Exception as error:  # noqa: BLE001
         drafts.set_failure(night.ledger, operation.id, why_it_failed(error))
         return None

@@ -30,9 +30,9 @@ def _into_history(aimed: Proposal, core: Core) -> Proposal:
     )
 
 
-def _by_descent(denial: Denial, proposal: Proposal, alone: Proposal) -> Proposal | None:
+def by_descent(denial: Denial, proposal: Proposal) -> Proposal | None:
     """With no judge, what became of the target says where the statement belongs. None if it has no place."""
-    night = denial.night
+    night, alone = denial.night, _alone(denial, proposal)
     line = [core for core_id in proposal.target_ids for core in cores.line_from(night.ledger, core_id)]
     if not line:
         return alone
@@ -112,20 +112,17 @@ def _outdating(night: Night, aimed: Proposal, found: Comparison, core: Core) -> 
     )
 
 
-def re_aimed(night: Night, proposal: Proposal) -> Proposal | None:
-    """The same statement, for when its target is no longer what it was drafted against."""
-    if proposal.kind == "retire":
-        return None  # Its words are those of the core that has gone.
-    denial = Denial(night, drafts.operation(night.ledger, str(proposal.previous_id)))
-    alone = _alone(denial, proposal)
-    if not night.has_model or not denial.claims:
-        return _by_descent(denial, proposal, alone)
+def by_meaning(denial: Denial, proposal: Proposal) -> Proposal | None:
+    """The judge says where the statement belongs. None if it has no place."""
+    if not denial.claims:
+        return by_descent(denial, proposal)
+    night, alone = denial.night, _alone(denial, proposal)
     claim = denial.claims[-1] if _is_revised(denial, proposal) else denial.stating(proposal.content)
     found = targets.placed(denial, claim, targets.faulted(denial))
     if found is None or found.fact.core is None:
         # Evidence for an outdated core is no new fact, whatever the judge makes of its successor.
         outdated = any(core.status == "superseded" for core in cores.by_ids(night.ledger, proposal.target_ids))
-        return _by_descent(denial, proposal, alone) if outdated and proposal.kind == "attach" else alone
+        return by_descent(denial, proposal) if outdated and proposal.kind == "attach" else alone
     core, sure = found.fact.core, found.chance(found.relation)
     warnings = tuple(warning for warning in alone.warnings if warning != _UNREVISED)
     aimed = replace(alone, kind="attach", target_ids=(core.id,), confidence=round(sure, 3), warnings=warnings)
@@ -136,6 +133,13 @@ def re_aimed(night: Night, proposal: Proposal) -> Proposal | None:
     except BadReply:
         bears = "repeat part of" if found.relation == "same" else "contradict"
         return replace(alone, warnings=(f"It may {bears} core {ids.short(core.id)} ({sure:.0%}); both are kept.",))
+
+
+def re_aimed(night: Night, proposal: Proposal) -> Proposal | None:
+    """The same statement, for when its target is no longer what it was drafted against."""
+    if proposal.kind == "retire":
+        return None  # Its words are those of the core that has gone.
+    return night.drafter.re_aim(Denial(night, drafts.operation(night.ledger, str(proposal.previous_id))), proposal)
 
 
 def holds(night: Night, proposal: Proposal) -> bool:

@@ -8,7 +8,6 @@ from ...base.text.sentences import sentences
 from ...base.text.terms import content_terms
 from ...memory.records import CARRIED, STATED, TARGET_STATED, Kind, Proposal, Source
 from ..night import Night
-from .confidence import confidence
 from .facts import Fact, Worded
 from .rationale import name_of, rationale
 
@@ -56,7 +55,7 @@ def _dropped(fact: Fact, kind: Kind) -> tuple[str, ...]:
 
 
 def stamped(night: Night, proposal: Proposal) -> Proposal:
-    return replace(proposal, model=night.model, prompt_version=night.prompt_version)
+    return replace(proposal, model=night.drafter.name, prompt_version=night.drafter.prompt_version)
 
 
 def compose(night: Night, fact: Fact) -> Proposal:
@@ -82,6 +81,4 @@ def compose(night: Night, fact: Fact) -> Proposal:
         previous_id=fact.pending.id if fact.pending else None,
         extra={CARRIED: True} if kind == "supersede" and fact.latest.carried else {},
     )
-    # One more mention says nothing of words that no judge has weighed.
-    is_weighed = night.has_model and not (fact.pending and fact.pending.confidence is None)
-    return stamped(night, replace(proposal, confidence=confidence(fact, proposal) if is_weighed else None))
+    return stamped(night, replace(proposal, confidence=night.drafter.confidence(fact, proposal)))

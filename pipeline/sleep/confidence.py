@@ -16,7 +16,9 @@ def _is_written(fact: Fact, proposal: Proposal) -> bool:
     return fact.latest.worded.by == BY_MODEL or is_picked or is_end_guessed
 
 
-def confidence(fact: Fact, proposal: Proposal) -> float:
+def confidence(fact: Fact, proposal: Proposal) -> float | None:
+    if fact.pending and fact.pending.confidence is None:
+        return None  # One more mention says nothing of words that no judge has weighed.
     wording = _IF_WARNED if proposal.warnings else _IF_WRITTEN if _is_written(fact, proposal) else 1.0
     lasting = max((claim.lasting for claim in fact.stating), default=1.0) if proposal.kind != "attach" else 1.0
     if fact.pending:

@@ -89,7 +89,7 @@ def _context(fact: Fact) -> list[str]:
 
 
 def _models_reason(night: Night, fact: Fact) -> str:
-    """Left out if it fails a check."""
+    """Left out if it fails a check, or if there is no model."""
     earlier = fact.core.content if fact.core else None
     values = {"statement": fact.text, "earlier": earlier, "critique": None}
     try:
@@ -102,6 +102,6 @@ def _models_reason(night: Night, fact: Fact) -> str:
 
 def rationale(night: Night, fact: Fact, kind: Kind) -> str:
     said = [_evidence(fact, kind), *_context(fact)]
-    if night.settings.explain_all and night.has_model and night.uses("wording") and kind != "verbatim":
+    if night.settings.explain_all and night.uses("wording") and kind != "verbatim":
         said.append(_models_reason(night, fact))
     return " ".join(filter(None, said))

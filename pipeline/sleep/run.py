@@ -15,11 +15,9 @@ from ...memory.store.ledger import Ledger
 from ..night import Night
 from ..redraft.run import redraft
 from ..reports import SleepReport
-from . import gather, graph, mechanical, triage
+from . import gather, graph, triage
 from .compose import compose
-from .consolidate import consolidate
 from .facts import failing_alone
-from .read import read
 from .submit import Plan, submit
 
 
@@ -41,8 +39,7 @@ def alone(ledger: Ledger, wait_seconds: float = 0) -> Iterator[None]:
 
 
 def _plan(night: Night, batch: gather.Batch) -> Plan:
-    read_entries, find_facts = (read, consolidate) if night.has_model else (mechanical.read, mechanical.group)
-    plan = Plan(read_entries(night, batch.entries, triage.lowest_bar(batch.briefs)), batch.briefs)
+    plan = Plan(night.drafter.read(night, batch.entries, triage.lowest_bar(batch.briefs)), batch.briefs)
     claims = [claim for claim in plan.claims if not claim.failed]
     if not claims:
         return plan
@@ -52,7 +49,7 @@ def _plan(night: Night, batch: gather.Batch) -> Plan:
     waiting += [claim for fact in known for claim in fact.retractions]
     topics = plan.graph = graph.build(night, batch, claims, waiting)
     triage.triage(night, topics, claims, batch.briefs)
-    facts = find_facts(night, topics, [claim for claim in claims if not claim.left], known)
+    facts = night.drafter.find_facts(night, topics, [claim for claim in claims if not claim.left], known)
     plan.withdrawn = [fact.pending for fact in facts if fact.pending and not fact.claims]
     plan.cancelling = [fact for fact in facts if fact.cancelled]
     for fact in sorted((fact for fact in facts if fact.claims), key=lambda fact: topics.topic(fact.claims[0])):
@@ -95,9 +92,8 @@ def _stages(night: Night, counts: Counter[str]) -> tuple[list[Draft], list[Decis
 def sleep(night: Night, prepare: Callable[[Night], Mapping[str, int]] = lambda night: {}) -> SleepReport:
     """The caller is `alone`. `prepare` is the purge, and whatever else brings in entries; it gives counts."""
     started, counts = time.monotonic(), Counter[str]()
-    sleep_id = night.sleep_id = sleeps.begin(night.ledger, night.model)
-    if night.has_model:
-        night.asker.sleep_id = sleep_id
+    sleep_id = night.sleep_id = sleeps.begin(night.ledger, night.drafter.name)
+    night.drafter = night.drafter.recording(night.ledger, sleep_id)
     try:
         counts.update(prepare(night))
         submitted, decisions = _stages(night, counts)
@@ -108,7 +104,7 @@ def sleep(night: Night, prepare: Callable[[Night], Mapping[str, int]] = lambda n
         raise
     totals = {
         **counts,
-        **night.spent,
+        **night.drafter.spent,
         "seconds": round(time.monotonic() - started, 2),
     }
     record = sleeps.finish(night.ledger, sleep_id, "stopped" if len(decisions) < counts["gathered"] else "done", totals)

@@ -1,5 +1,6 @@
 """One score for a model and its prompts: on the bundled scenarios, or on the user's own verdicts."""
 
+import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -33,9 +34,7 @@ def _play_verdicts(night: Night, first: int | None, tally: Tally) -> None:
     """Right is drafting again what was approved, and not drafting again what was turned down."""
     judged = reviewed.operation_ids(night.ledger)
     for draft in tracked(reviewed.drafts_of_sleeps(night.ledger, first), "replaying", night.progress):
-        again = replay(night, draft)
-        tally.counts["milliseconds"] += round(1000 * again.seconds)
-        for difference in again.differences:
+        for difference in replay(night, draft).differences:
             old = difference.before
             if old and old.id in judged:
                 if old.status == "approved":
@@ -53,7 +52,7 @@ def evaluate(night: Night, on: str, first: int | None) -> Evaluation:
         raise InvalidInput(f"Evaluate on {', '.join(MEASURES)}, not {on!r}.")
     if first is not None and first < 1:
         raise InvalidInput(f"Evaluate at least 1, not {first}.")
-    tally = Tally()
+    tally, started = Tally(), time.monotonic()
     if on == "verdicts":
         _play_verdicts(night, first, tally)
     else:
@@ -62,16 +61,15 @@ def evaluate(night: Night, on: str, first: int | None) -> Evaluation:
             play(night, row, tally)
     hits = [grade == "right" for grade, _ in tally.grades]
     score, low, high = scoring.with_interval(hits, as_f1=MEASURES[on] == "memory F1")
-    seconds = tally.counts.pop("milliseconds") / 1000
     return Evaluation(
         on=on,
-        model=night.model,
-        prompt_version=night.prompt_version,
+        model=night.drafter.name,
+        prompt_version=night.drafter.prompt_version,
         measure=MEASURES[on],
         score=score,
         low=low,
         high=high,
         grades=tuple(tally.grades),
-        counts={**tally.counts, "seconds": seconds},
+        counts={**tally.counts, **night.drafter.spent, "seconds": round(time.monotonic() - started, 3)},
         reliability=reliability(tally.outcomes),
     )

@@ -63,8 +63,8 @@ def replay(night: Night, draft: Draft) -> Replay:
         again = rerun(night.ledger, trial, draft)
     return Replay(
         draft_id=draft.id,
-        model=night.model,
-        prompt_version=night.prompt_version,
+        model=night.drafter.name,
+        prompt_version=night.drafter.prompt_version,
         differences=tuple(_differences(draft.operations, again)),
         seconds=round(time.monotonic() - started, 2),
     )

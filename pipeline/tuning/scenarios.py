@@ -1,7 +1,6 @@
 """Playing the bundled scenarios, each in a scratch ledger, with every operation approved unread."""
 
 import re
-import time
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
@@ -38,16 +37,8 @@ class Tally:
 def scratch(night: Night) -> Iterator[Night]:
     """The same models and settings on an empty ledger in memory."""
     with closing(Ledger(None)) as ledger:
-        judge = night.optional_judge
-        if judge:
-            judge = replace(judge, asker=replace(judge.asker, ledger=ledger, spent=Counter()))
         settings = replace(night.settings, require_brief=False)
-        yield Night(ledger, Index(ledger, night.index.embedder), settings, judge)
-
-
-def _account(tally: Tally, night: Night, started: float) -> None:
-    tally.counts.update(night.spent)
-    tally.counts["milliseconds"] += round(1000 * (time.monotonic() - started))
+        yield Night(ledger, Index(ledger, night.index.embedder), settings, night.drafter.recording(ledger))
 
 
 def _slept(night: Night) -> list[Operation]:
@@ -55,7 +46,7 @@ def _slept(night: Night) -> list[Operation]:
 
 
 def play_project(night: Night, project: Mapping[str, Any], tally: Tally) -> None:
-    notes, started = {}, time.monotonic()
+    notes = {}
     with scratch(night) as trial:
         for day, written in enumerate(project["nights"]):
             for number, note in enumerate(written):
@@ -69,7 +60,6 @@ def play_project(night: Night, project: Mapping[str, Any], tally: Tally) -> None
                 verdicts.approve(trial.ledger, operation.id)
                 if operation.kind in ("new_core", "supersede"):
                     tally.counts[f"worded_by_{operation.worded_by.replace(' ', '_')}"] += 1
-        _account(tally, trial, started)
         tally.grades += scoring.grade(notes, cores.in_scopes(trial.ledger, [GLOBAL], history=True))
         tally.counts.update(notes=len(notes), questions=len(project["questions"]))
         for question in project["questions"]:
@@ -82,7 +72,7 @@ def play_project(night: Night, project: Mapping[str, Any], tally: Tally) -> None
 
 
 def play_statement(night: Night, case: Mapping[str, Any], tally: Tally) -> None:
-    started, written = time.monotonic(), now() - timedelta(days=case.get("days_ago", 0))
+    written = now() - timedelta(days=case.get("days_ago", 0))
     with scratch(night) as trial:
         for text in case["cores"]:
             acts.remember(trial.ledger, Note(content=text, scope=GLOBAL, observed_at=written - timedelta(days=1)))
@@ -93,11 +83,10 @@ def play_statement(night: Night, case: Mapping[str, Any], tally: Tally) -> None:
         said = [core.content for core in cores.in_scopes(trial.ledger, [GLOBAL])]
         grade = "right" if scoring.says_what_it_should(case, said) else f"wrong_{case['kind']}"
         tally.grades.append((grade, f"{' + '.join(case['cores'] + case['notes'])} -> {' | '.join(said) or 'nothing'}"))
-        _account(tally, trial, started)
 
 
 def play_critique(night: Night, case: Mapping[str, Any], tally: Tally) -> None:
-    started, denied = time.monotonic(), case["denied"]
+    denied = case["denied"]
     with scratch(night) as trial:
         ledger = trial.ledger
         named = {
@@ -126,4 +115,3 @@ def play_critique(night: Night, case: Mapping[str, Any], tally: Tally) -> None:
         tally.grades.append(
             ("right" if scoring.obeys(result, expected) else "not_obeyed", f"{case['critique']} -> {shown}")
         )
-        _account(tally, trial, started)
