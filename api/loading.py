@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..base.errors import ModelError
 from ..base.settings import Settings
-from ..models.hub.catalogue import EMBEDDER, MULTILINGUAL, PRESETS, SECOND_OPINION, SMALL
+from ..models.hub.catalogue import EMBEDDER, MULTILINGUAL, PRESETS, SECOND_OPINION
 
 if TYPE_CHECKING:
     from ..memory.search.vectors import Embedder
@@ -38,7 +38,7 @@ def chosen_model(settings: Settings) -> str | None:
 
 def chat_model(settings: Settings) -> "ChatModel | None":
     """None for mechanical mode, which is only ever chosen by name."""
-    from ..models.chat.llama.model import WRITER, GgufModel
+    from ..models.chat.llama.model import GgufModel
 
     name = chosen_model(settings)
     if name is None:
@@ -57,7 +57,7 @@ def chat_model(settings: Settings) -> "ChatModel | None":
     if not path.exists():
         raise ModelError(f"There is no model {name}; give a GGUF file, a URL, {', '.join(PRESETS)} or none.")
     sizes = {"gpu_layers": settings.gpu_layers, "context_tokens": settings.context_tokens}
-    adapter = WRITER if name == SMALL.name else None
+    adapter = PRESETS[name].writer if name in PRESETS else None
     return GgufModel(path, name if name in PRESETS else path.name, threads=_threads(settings), adapter=adapter, **sizes)
 
 

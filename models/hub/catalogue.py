@@ -6,6 +6,8 @@ from pathlib import Path
 
 from ...base.paths import cache_folder
 
+_WRITERS = Path(__file__).parents[1] / "chat" / "adapters"
+
 
 @dataclass(frozen=True)
 class RemoteFile:
@@ -27,6 +29,8 @@ class Listed:
     licence: str
     files: tuple[RemoteFile, ...]
     converted_to: str | None = None
+    writer: Path | None = None
+    """A LoRA that was trained on the bundled templates. It ships with Nightcap."""
     needs_bytes: int = 0
     """The memory and cores below which `init` does not choose it."""
     needs_cores: int = 1
@@ -99,6 +103,7 @@ SMALL = Listed(
         RemoteFile("model.safetensors", 723674912, "e6bffe7435d7ddc10fd3b9a9efd429dafbacb1cb17015fb5562664e7532bf86e"),
     ),
     converted_to="SmolLM2-360M-Instruct-Q8_0.gguf",
+    writer=_WRITERS / "small.gguf",
 )
 EMBEDDER = Listed(
     "embedder",

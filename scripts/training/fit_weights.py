@@ -10,7 +10,7 @@ from dataclasses import asdict
 from nightcap.base.paths import cache_folder
 from nightcap.base.progress import silent
 from nightcap.memory.store.ledger import Ledger
-from nightcap.models.chat.llama.model import WRITER, GgufModel
+from nightcap.models.chat.llama.model import GgufModel
 from nightcap.models.embedder import MiniLM
 from nightcap.models.hub.catalogue import EMBEDDER, SECOND_OPINION, SMALL
 from nightcap.models.hub.machine import default_threads
@@ -33,7 +33,7 @@ def at_its_word(weights: Weights) -> Weights:
 
 def main() -> None:
     threads = default_threads()
-    chat = GgufModel(SMALL.path, SMALL.name, threads=threads, gpu_layers=0, context_tokens=2048, adapter=WRITER)
+    chat = GgufModel(SMALL.path, SMALL.name, threads=threads, gpu_layers=0, context_tokens=2048, adapter=SMALL.writer)
     asker = Asker(Ledger(cache_folder() / "calibration"), chat, TunedDeberta(SECOND_OPINION.folder), Prompts())
     embedder, nothing = MiniLM(EMBEDDER.folder, threads), Weights("", {}, {})
     weights, report = calibrate.calibrate(

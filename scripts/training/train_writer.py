@@ -1,7 +1,7 @@
-"""Train the small preset's writer, a LoRA on SmolLM2-360M-Instruct, and write it as the GGUF that ships.
+"""Train a preset's writer, a LoRA on its model, and write it as the GGUF that ships.
 
     pip install -e ".[train]"
-    python scripts/training/train_writer.py
+    python scripts/training/train_writer.py small
 
 Run it again after a stop, and it resumes from its last checkpoint.
 """
@@ -9,6 +9,7 @@ Run it again after a stop, and it resumes from its last checkpoint.
 import argparse
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -23,21 +24,32 @@ from writer_examples import Example, examples
 
 from nightcap.base.files import replacing
 from nightcap.base.paths import cache_folder
-from nightcap.models.hub.catalogue import SMALL
+from nightcap.models.hub.catalogue import PRESETS, Listed
 
-ADAPTER = Path(__file__).parents[2] / "models" / "chat" / "adapters" / "writer.gguf"
 RANK, ALPHA = 8, 16
-# The lowest layers are left alone, which saves their backward pass.
-FIRST_ADAPTED_LAYER = 6
 PROJECTIONS = ("q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj")
 RATE, WARM_UP_STEPS = 7e-4, 15
 BATCH = 8
-# For each round: the data's parts, and the share of the learning rate at its start and its end.
-ROUNDS = ((range(2), 1.0, 1.0), (range(2, 11), 1.0, 0.0), (range(20, 40), 0.8, 0.0))
-STEPS_BETWEEN_CHECKPOINTS = 50
+STEPS_BETWEEN_CHECKPOINTS = 10
 
 Tokens = tuple[list[int], list[int]]
 """A prompt and its reply."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    first_adapted_layer: int
+    """The layers below are left alone, which saves their backward pass."""
+    rounds: tuple[tuple[range, float, float], ...]
+    """For each: the data's parts, and the share of the learning rate at its start and its end."""
+    seen: float = 1.0
+    """The share of the batches that it trains on."""
+
+
+RECIPES = {
+    "small": Recipe(6, ((range(2), 1.0, 1.0), (range(2, 11), 1.0, 0.0), (range(20, 40), 0.8, 0.0))),
+    "medium": Recipe(12, ((range(50), 1.0, 0.0),), seen=0.28),
+}
 
 
 class Projection(nn.Module):
@@ -56,17 +68,18 @@ class Projection(nn.Module):
         return y.reshape(*x.shape[:-1], -1)
 
 
-def load() -> Any:
+def load(preset: Listed) -> Any:
     # On a CPU, the fused attention's backward pass is several times slower.
     model = AutoModelForCausalLM.from_pretrained(
-        SMALL.repository, revision=SMALL.revision, dtype=FROZEN, attn_implementation="eager"
+        preset.repository, revision=preset.revision, dtype=FROZEN, attn_implementation="eager"
     )
     model.requires_grad_(False)
+    first_adapted = RECIPES[preset.name].first_adapted_layer
     for number, layer in enumerate(model.model.layers):
         for block in (layer.self_attn, layer.mlp):
             for name, frozen in list(block.named_children()):
                 if name in PROJECTIONS:
-                    setattr(block, name, Projection(frozen, adapted=number >= FIRST_ADAPTED_LAYER))
+                    setattr(block, name, Projection(frozen, adapted=number >= first_adapted))
         layer.compile(dynamic=True)
     return model
 
@@ -77,13 +90,15 @@ def tokens(tokenizer: Any, example: Example) -> Tokens:
     return tokenizer.encode(prompt), [*tokenizer.encode(example.reply), tokenizer.eos_token_id]
 
 
-def steps(tokenizer: Any) -> Iterator[tuple[list[Tokens], float]]:
+def steps(recipe: Recipe, tokenizer: Any) -> Iterator[tuple[list[Tokens], float]]:
     """Each batch, of examples of like length, with its share of the learning rate."""
-    for parts, first, last in ROUNDS:
+    for parts, first, last in recipe.rounds:
         rows = sorted((tokens(tokenizer, example) for example in examples(parts)), key=lambda row: sum(map(len, row)))
         batches = [rows[start : start + BATCH] for start in range(0, len(rows), BATCH)]
         Random(0).shuffle(batches)
-        print(f"{len(rows)} examples, {sum(len(a) + len(b) for a, b in rows)} tokens, {len(batches)} steps", flush=True)
+        batches = batches[: round(recipe.seen * len(batches))]
+        lengths = [len(prompt + reply) for batch in batches for prompt, reply in batch]
+        print(f"{len(lengths)} examples, {sum(lengths)} tokens, {len(batches)} steps", flush=True)
         for number, batch in enumerate(batches):
             yield batch, first + (last - first) * number / len(batches)
 
@@ -121,21 +136,23 @@ def write_gguf(adapter: dict[str, Tensor], config: Any, path: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--to", type=Path, default=ADAPTER)
-    parser.add_argument("--checkpoint", type=Path, default=cache_folder() / "training" / "writer.pt")
+    parser.add_argument("preset", choices=RECIPES)
+    parser.add_argument("--to", type=Path, help="in place of the file that ships")
+    parser.add_argument("--checkpoints", type=Path, default=cache_folder() / "training")
     arguments = parser.parse_args()
+    preset, checkpoint = PRESETS[arguments.preset], arguments.checkpoints / f"{arguments.preset}.pt"
     torch.manual_seed(0)
-    model, tokenizer = load(), AutoTokenizer.from_pretrained(SMALL.repository, revision=SMALL.revision)
+    model, tokenizer = load(preset), AutoTokenizer.from_pretrained(preset.repository, revision=preset.revision)
     adapter = {name: weights for name, weights in model.named_parameters() if weights.requires_grad}
     optimiser = torch.optim.AdamW(adapter.values(), betas=(0.9, 0.98), weight_decay=0.0, fused=True)
     done = 0
-    if arguments.checkpoint.exists():
-        saved = torch.load(arguments.checkpoint)
+    if checkpoint.exists():
+        saved = torch.load(checkpoint)
         model.load_state_dict(saved["adapter"], strict=False)
         optimiser.load_state_dict(saved["optimiser"])
         done = saved["step"]
     started, losses = time.monotonic(), []
-    for step, (batch, share) in enumerate(steps(tokenizer), start=1):
+    for step, (batch, share) in enumerate(steps(RECIPES[preset.name], tokenizer), start=1):
         if step <= done:
             continue
         optimiser.param_groups[0]["lr"] = RATE * min(share, step / WARM_UP_STEPS)
@@ -146,12 +163,12 @@ def main() -> None:
         optimiser.zero_grad()
         losses.append(loss.item())
         if step % STEPS_BETWEEN_CHECKPOINTS == 0:
-            with replacing(arguments.checkpoint) as scratch:
+            with replacing(checkpoint) as scratch:
                 torch.save({"adapter": adapter, "optimiser": optimiser.state_dict(), "step": step}, scratch)
-            write_gguf(adapter, model.config, arguments.checkpoint.with_suffix(".gguf"))
+            write_gguf(adapter, model.config, checkpoint.with_suffix(".gguf"))
             print(f"step {step}: loss {sum(losses) / len(losses):.3f}, {time.monotonic() - started:.0f} s", flush=True)
             losses = []
-    write_gguf(adapter, model.config, arguments.to)
+    write_gguf(adapter, model.config, arguments.to or preset.writer)
 
 
 if __name__ == "__main__":

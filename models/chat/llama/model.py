@@ -17,9 +17,6 @@ from ...boundary import Messages, Reply
 if TYPE_CHECKING:
     from .decoder import Decoder
 
-WRITER = Path(__file__).parents[1] / "adapters" / "writer.gguf"
-"""The small preset's LoRA."""
-
 _SAMPLED_BYTES = 1 << 22
 
 
