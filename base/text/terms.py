@@ -1,14 +1,9 @@
 """The words, numbers, names and identifiers of a text, read without a model."""
 
 import re
-import sys
 import unicodedata
 from collections import Counter
-from functools import cache, lru_cache
-from importlib import import_module
-from importlib.util import find_spec
-from types import ModuleType
-from typing import Any
+from functools import lru_cache
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
 _WORD = re.compile(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]+(?:'[a-z]+)?")
@@ -57,22 +52,15 @@ def words(text: str) -> list[str]:
     return found
 
 
-@cache
-def _english_stemmer() -> Any:
-    """Its package would first load thirty other languages, which takes a tenth of a prompt's hook."""
-    package = ModuleType("_snowball")
-    package.__path__ = find_spec("snowballstemmer").submodule_search_locations  # type: ignore[assignment, union-attr]
-    sys.modules.setdefault(package.__name__, package)
-    return import_module("_snowball.english_stemmer").EnglishStemmer
-
-
 @lru_cache(maxsize=65536)
 def stem(word: str) -> str:
     """Snowball's English stem, so that "deploys" and "deployed" meet. A number in words becomes its digits."""
     if len(word) > _LONGEST_WORD:
         return word
+    import snowballstemmer
+
     # A stemmer holds the word that it works on, so threads cannot share one.
-    return str(_english_stemmer()().stemWord(_NUMBER_WORDS.get(word, word)))
+    return str(snowballstemmer.stemmer("english").stemWord(_NUMBER_WORDS.get(word, word)))
 
 
 @lru_cache(maxsize=8192)

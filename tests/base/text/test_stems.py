@@ -2,7 +2,6 @@ import subprocess
 import sys
 
 import pytest
-import snowballstemmer
 
 from nightcap.base.text.terms import content_terms, stem
 from nightcap.memory.search import by_terms
@@ -19,11 +18,6 @@ def test_the_forms_of_a_word_meet(forms):
 @pytest.mark.parametrize(("one", "other"), [("news", "new"), ("plane", "plan"), ("string", "str"), ("1000", "100")])
 def test_words_that_only_look_alike_stay_apart(one, other):
     assert stem(one) != stem(other)
-
-
-def test_the_english_stemmer_alone_is_the_librarys_own():
-    words = ["dying", "skies", "generously", "caching", "visibility", "agreed", "café"]
-    assert [stem(word) for word in words] == snowballstemmer.stemmer("english").stemWords(words)
 
 
 def test_a_run_of_data_is_left_alone():
@@ -49,6 +43,6 @@ def test_the_quick_commands_do_not_load_the_stemmer():
         "        main()\n"
         "    except SystemExit as end:\n"
         "        assert not end.code\n"
-        "    assert '_snowball' not in sys.modules, arguments\n"
+        "    assert 'snowballstemmer' not in sys.modules, arguments\n"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
