@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-# How many tokens are guessed, by how many have just matched. On a CPU a wrong guess costs a quarter of a pass. With the
-# token before them these fill the tiles of four in which llama.cpp multiplies.
-GUESSED = {3: 7, 2: 3, 1: 3}
+# How many tokens are guessed, by how many have just matched. After only one, a guess is too often wrong to pay.
+# With the token before them these fill the tiles of four in which llama.cpp multiplies.
+GUESSED = {3: 7, 2: 7}
 OPENING = 3
 
 
