@@ -82,3 +82,11 @@ def embedder(settings: Settings) -> "Embedder":
             "The multilingual embedder is not on disk, so it is not used; run `nightcap models pull multilingual`."
         )
     return MiniLM(EMBEDDER.folder, settings.threads) if EMBEDDER.is_installed else WordOverlap()
+
+
+def expect_many_texts(embedder: "Embedder") -> None:
+    """Embed by the way that is slow to start and quick to use, from the first text on."""
+    from ..models.embedder import MiniLM
+
+    if isinstance(embedder, MiniLM):
+        embedder.left_for_numpy = 0

@@ -85,6 +85,7 @@ def open_night(
     if chat is None:
         yield night
         return
+    loading.expect_many_texts(index.embedder)
     with closing(chat), loading.limit_blas(settings):
         prompts = prompts_of(settings, tuned=chat.tuned)
         asker = Asker(ledger, Screened(chat), loading.second_opinion(settings), prompts)

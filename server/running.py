@@ -10,9 +10,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import time
 
-from ..api import InvalidInput, Nightcap, NightcapError
+from ..api import InvalidInput, Nightcap, NightcapError, loading
 from ..memory import scanner
-from ..models.embedder import MiniLM
 from .jobs.background import Background
 
 
@@ -32,10 +31,8 @@ def _listener(host: str, port: int) -> socket.socket:
 
 def _settle_in(home: Nightcap) -> None:
     """A process that stays is better off with what is slow to start and quick to use."""
-    index = home.workspace.index
-    index.keep_open = True
-    if isinstance(index.embedder, MiniLM):
-        index.embedder.left_for_numpy = 0
+    home.workspace.index.keep_open = True
+    loading.expect_many_texts(home.workspace.index.embedder)
 
 
 def _warm(home: Nightcap) -> None:

@@ -4,6 +4,7 @@ import json
 import math
 import os
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -79,8 +80,11 @@ class Deberta:
     def __init__(self, folder: Path, threads: int) -> None:
         try:
             self._embeddings = _Embeddings(folder / "model.safetensors")
-            self._session = _session(graph_files.saved_or_built(folder), threads)
-            self._tokens = Tokens(folder)
+            # Each takes a third of a second, on one core.
+            with ThreadPoolExecutor(1) as pool:
+                session = pool.submit(_session, graph_files.saved_or_built(folder), threads)
+                self._tokens = Tokens(folder)
+            self._session = session.result()
         except ImportError:
             raise
         except Exception as error:  # The libraries' errors have no narrower class in common.

@@ -3,7 +3,8 @@
 import hashlib
 import threading
 from collections.abc import Sequence
-from functools import cached_property
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -32,7 +33,7 @@ class TunedDeberta:
     def __init__(self, folder: Path, adapters: Path = ADAPTERS, *, threads: int = 0) -> None:
         self._folder, self._files = folder, {name: adapters / f"{name}.safetensors" for name in QUESTIONS}
         self._threads = threads or default_threads()
-        # A sleep on a server asks from several threads, which must neither load twice nor take more cores.
+        # A sleep on a server asks from several threads, which must not load it twice.
         self._one_at_a_time = threading.Lock()
 
     @cached_property
@@ -53,7 +54,9 @@ class TunedDeberta:
         return {question: loaded[name] for name, questions in QUESTIONS.items() for question in questions}
 
     def answer(self, question: Question, cases: Sequence[tuple[str, ...]]) -> list[tuple[float, ...]]:
-        with self._one_at_a_time:
+        # A short case is too small to share out among the cores, so several are read at once.
+        with self._one_at_a_time, ThreadPoolExecutor(self._threads) as pool:
             adapter = self._adapters.get(question, {})
-            logits = [_logits(question, self._network.read(case, adapter), adapter) for case in cases]
+            readings = list(pool.map(partial(self._network.read, adapter=adapter), cases))
+        logits = [_logits(question, reading, adapter) for reading in readings]
         return [tuple((row - np.logaddexp.reduce(row)).tolist()) for row in logits]

@@ -1,6 +1,7 @@
 """Stage 2: what kind of note is each entry, and which statements does it hold?"""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import datetime, time, timedelta
 
@@ -56,9 +57,13 @@ def _read_together(night: Night, entries: Sequence[Entry], bar: float) -> list[C
     wholes = [_unread(night, entry) for entry in entries]
     found = {whole: [whole] for whole in wholes}
     asked = [whole for whole in wholes if not (whole.entry.verbatim or whole.left or whole.failed)]
-    # One batch is quicker, and `_claims` finds the answers on record. If it fails, each is asked alone.
-    with failing_alone([]):
-        opinions(night.asker, [Query("lasting", (each.quote,), (each.entry.id,)) for each in asked])
+    with ThreadPoolExecutor(1) as pool:
+        # The embedder loads meanwhile, rather than after the judge.
+        embedded = pool.submit(night.index.embed_missing)
+        # One batch is quicker, and `_claims` finds the answers on record. If it fails, each is asked alone.
+        with failing_alone([]):
+            opinions(night.asker, [Query("lasting", (each.quote,), (each.entry.id,)) for each in asked])
+    embedded.result()
     if asked:
         night.judge.weights()  # Any calibration happens once, before the work fans out.
 
