@@ -24,7 +24,8 @@ def literals(text: str) -> frozenset[str]:
 @lru_cache(maxsize=256)
 def _whole(text: str) -> tuple[frozenset[str], frozenset[str]]:
     """Its words, and what it spells out whole. These spare a long text one search for each literal."""
-    return frozenset(words(text)), identifiers(text) | frozenset(_FOLDER.findall(text))
+    plurals = {f"{name}s" for name in names(text)}
+    return frozenset(words(text)), identifiers(text) | frozenset(_FOLDER.findall(text)) | plurals
 
 
 @lru_cache(maxsize=256)

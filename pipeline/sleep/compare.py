@@ -12,11 +12,11 @@ from . import check, relate
 from .facts import Claim, Fact, quoted_by
 from .graph import TopicGraph
 
-_LEAST_EDGE = 0.3
+_LEAST_EDGE = 0.2
 _MOST_ASKED, _MOST_ASKED_IF_VAGUE = 4, 5
 # Past the first, a fact is asked about only if its edge is nearly the strongest, or nothing fits yet.
 _NEARLY, _HALF = 0.85, 0.55
-_FITS = 0.8
+_FITS, _SURELY_THIS = 0.8, 0.1
 # A fact that is taken for a repeat gets no core, which is worse than a second core for one fact.
 SAME = 0.7
 # A false supersede is the worst error, but leaving both values current is an error too.
@@ -77,6 +77,14 @@ def _only_rewords(night: Night, claim: Claim, fact: Fact, finding: Finding) -> b
     return any(relate.relation(night, claim.quote, text, quoted).chances["same"] >= SAME for text in others)
 
 
+def _is_torn_repeat(night: Night, claim: Claim, fact: Fact, finding: Finding) -> bool:
+    """The judge is sure that it is this fact, but not whether it changed. It has no new value, and no contradiction."""
+    is_torn = finding.chances["different"] <= _SURELY_THIS and DOUBT <= finding.chances["same"] < SAME
+    if not is_torn or absent(claim.text, fact.text) or night.asker.opinion is None:
+        return False
+    return check.entailment(night.asker, fact.text, claim.text, quoted_by(claim, fact))[1] < DOUBT
+
+
 def _is_new_edition(claim: Claim, fact: Fact, finding: Finding) -> bool:
     """The same line, edited. The judge is sure that it is this fact, but torn between a change and an addition."""
     old, new = content_terms(fact.text), content_terms(claim.text)
@@ -112,6 +120,9 @@ def compare(night: Night, claim: Claim, fact: Fact) -> Comparison:
         says_more = len(content_terms(claim.text) - content_terms(fact.text)) > _A_FEW_WORDS
         shares = {"adds" if says_more else "same": 1.0}
         finding = Finding({"same": same, "changed": 0.0, "different": 1 - same}, finding.signals, shares)
+    elif _is_torn_repeat(night, claim, fact, finding):
+        different = finding.chances["different"]
+        finding = replace(finding, chances={"same": 1 - different, "changed": 0.0, "different": different})
     elif _is_far_fetched(night, claim, fact, finding):
         finding = replace(finding, chances={"same": 0.5, "changed": 0.0, "different": 0.5})
     elif _is_new_edition(claim, fact, finding):

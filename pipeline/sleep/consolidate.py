@@ -18,6 +18,8 @@ from .graph import TopicGraph, named_core
 
 _ADDS, _ONLY_REPEATS = 0.5, 0.85
 _CANNOT_STAND_ALONE = 0.6
+# A jotted change that names its subject reads much like one that does not, and to leave it loses a fact.
+_SURELY_A_FRAGMENT = 0.85
 _AS_SURE = 0.1
 
 
@@ -119,7 +121,7 @@ class Memory:
             claim.left = "It withdraws something, and no core or entry was found that says it."
             return None
         is_meant = claim.promoted_by or claim.entry.replaces_id or claim.entry.ends_at
-        if claim.is_a("fragment") >= _CANNOT_STAND_ALONE and not (is_in_doubt or is_meant):
+        if claim.is_a("fragment") >= _SURELY_A_FRAGMENT and not (is_in_doubt or is_meant):
             claim.left = "It does not name its subject, and no core was found that it is about."
             return None
         fact = self._begin(claim)

@@ -8,6 +8,7 @@ from ...base.text import dates
 from ...base.text.literals import absent, holds, literals
 from ...base.text.sentences import clauses, sentences, standalone
 from ...base.text.terms import content_terms, identifiers, overlap, share
+from ..ask.judge import Query
 from ..night import Night
 from . import check, relate
 from .facts import BY_MODEL, Claim, Worded
@@ -25,6 +26,7 @@ _A_STORY = 3
 """Sentences."""
 MOST_CHARACTERS = 280
 """Up to this length, a core may take a statement as one more sentence."""
+_NO_SUBJECT = "Without its story it names no subject, so these are the entry's own words."
 AN_EVENT = "An event took place."
 
 
@@ -36,7 +38,14 @@ def _holds(night: Night, claim: Claim, statement: str) -> float:
 
 def _holds_the_note(night: Night, claim: Claim, statement: str) -> None:
     lost = absent(max(sentences(claim.quote), key=lambda part: overlap(part, statement)), statement)
-    is_whole = _holds(night, claim, statement) >= _HOLDS_THE_NOTE if night.asker.opinion else not lost
+    is_whole = not lost
+    if night.asker.opinion:
+        parts = _read_each(night, claim, [part.strip() for part in sentences(claim.quote)])
+        values = [
+            literal for part in parts if part.lasting >= _SURELY_A_FACT for literal in absent(part.quote, statement)
+        ]
+        is_whole = _holds(night, claim, statement) >= (_SURELY_HOLDS_IT if values else _HOLDS_THE_NOTE)
+        lost = lost or values
     if not is_whole:
         lost = lost or absent(claim.quote, statement)
         raise check.Dropped(lost) if lost else BadReply("It leaves out part of the note.")
@@ -45,6 +54,12 @@ def _holds_the_note(night: Night, claim: Claim, statement: str) -> None:
 def _read(night: Night, claim: Claim, text: str) -> Claim:
     """A sentence of the note, or a statement, as the judge reads it alone."""
     return replace(claim, quote=text, reading=relate.kind(night, text, [claim.entry.id]))
+
+
+def _read_each(night: Night, claim: Claim, texts: Sequence[str]) -> list[Claim]:
+    """In one batch, which is quicker."""
+    readings = night.judge.decide([Query("lasting", (text,), (claim.entry.id,)) for text in texts])
+    return [replace(claim, quote=text, reading=reading) for text, reading in zip(texts, readings, strict=True)]
 
 
 def _drops_only_story(night: Night, claim: Claim, statements: Sequence[str]) -> None:
@@ -65,7 +80,7 @@ def _keeps_a_value(night: Night, claim: Claim, statements: Sequence[str]) -> Non
     values = [literal for literal in literals(claim.quote) if literal in claim.quote]  # Not a number in words.
     if night.asker.opinion is None or any(holds(said, value) for value in values):
         return
-    parts = [_read(night, claim, part.strip()) for part in sentences(claim.quote) if literals(part)]
+    parts = _read_each(night, claim, [part.strip() for part in sentences(claim.quote) if literals(part)])
     lost = [literal for part in parts if part.lasting >= _A_FACT for literal in absent(part.quote, said)]
     if lost:
         raise check.Dropped(lost)
@@ -112,7 +127,7 @@ def _with_the_lesson(night: Night, claim: Claim, statements: list[str]) -> list[
     said = content_terms(" ".join(statements))
     parts = [part.strip() for part in sentences(claim.quote)]
     last = max(range(len(parts)), key=lambda place: overlap(parts[place], statements[0]))
-    missed = [_read(night, claim, part) for part in parts[:last] if share(content_terms(part), said) < _COVERED]
+    missed = _read_each(night, claim, [part for part in parts[:last] if share(content_terms(part), said) < _COVERED])
     return [part.quote for part in missed if part.lasting * part.is_a("clean") >= _CLEAN] + statements
 
 
@@ -166,7 +181,7 @@ def _is_reference(night: Night, claim: Claim) -> bool:
     parts = sentences(claim.quote)
     if len(parts) == 1 or night.asker.opinion is None or claim.is_a("several") >= _SURELY_SEVERAL:
         return False
-    read = [_read(night, claim, part.strip()) for part in parts]
+    read = _read_each(night, claim, [part.strip() for part in parts])
     return all(part.lasting >= _A_FACT and part.is_a("clean") >= _LASTS for part in read)
 
 
@@ -176,11 +191,13 @@ def _lesson(night: Night, claim: Claim) -> str | None:
     # Whoever edits the template wants the writer to see every story.
     if len(parts) == 1 or not _is_one_fact(night, claim) or night.asker.prompts.is_overridden("word"):
         return None
-    read = [_read(night, claim, part) for part in parts]
+    read = _read_each(night, claim, parts)
     clean = [part.quote for part in read if part.lasting * part.is_a("clean") >= _A_FACT]
     if len(clean) != 1 or any(part.lasting >= _A_FACT and absent(part.quote, clean[0]) for part in read):
         return None
-    return clean[0] if _holds(night, claim, clean[0]) >= _SURELY_HOLDS_IT else None
+    # A story opens with what it is about. A rule that has no word of that needs the writer to give it its subject.
+    names_the_subject = content_terms(clean[0]) & content_terms(parts[0])
+    return clean[0] if names_the_subject and _holds(night, claim, clean[0]) >= _SURELY_HOLDS_IT else None
 
 
 def _attempt(night: Night, claim: Claim, fault: BadReply | None) -> list[str]:
@@ -227,7 +244,7 @@ def _passages(night: Night, claim: Claim) -> list[Claim]:
             texts[-1] += sentence
         else:
             texts.append(sentence)
-    read = [_read(night, claim, text.strip()) for text in texts]
+    read = _read_each(night, claim, [text.strip() for text in texts])
     return [passage for passage in read if passage.lasting >= _LASTS]
 
 
@@ -293,6 +310,10 @@ def _wordings(night: Night, claim: Claim) -> list[Worded]:
 def distil(night: Night, claim: Claim) -> list[Claim]:
     wordings = _wordings(night, claim)
     texts = [worded.text for worded in wordings]
+    if len(texts) == 1 and texts[0] != claim.quote and _read(night, claim, texts[0]).is_a("fragment") >= _A_FACT:
+        # The story may hold its subject, or else a core does.
+        claim = replace(claim, lacks_subject=True)
+        wordings = [Worded(claim.quote, warnings=(_NO_SUBJECT,))]
     claims = []
     for worded in wordings:
         quote = part_stating(claim.quote, worded.text, texts) if len(texts) > 1 else claim.quote

@@ -3,19 +3,16 @@
 import re
 
 from ...base.errors import BadReply
-from ...base.text.literals import absent, holds
+from ...base.text.literals import absent, holds, literals
 from ...base.text.terms import numbers
 from ..night import Night
 from . import check, relate
 from .facts import Claim, Fact, quoted_by
 
 _MOST_VALUES = 5
-_FITS, _LEAD = 0.6, 0.3
-
-
-def _values(text: str, other: str) -> list[str]:
-    """The literals that start with a digit, and that the other text lacks."""
-    return [literal for literal in absent(text, other) if literal[0].isdigit()]
+_FITS = 0.6
+_LEAD = 3.5
+"""The odds of the best place, over those of the next."""
 
 
 def _in_place_of(old: str, new: str, text: str) -> str | None:
@@ -33,7 +30,10 @@ def _fit(night: Night, claim: Claim, fact: Fact, text: str) -> float:
 
 def exchanged(night: Night, claim: Claim, fact: Fact) -> str:
     """The note must have one new value, and the judge must find one place for it. Raises BadReply."""
-    new, old = _values(claim.text, fact.text), _values(fact.text, "")
+    new = absent(claim.text, fact.text)
+    new = [literal for literal in new if literal[0].isdigit()] or new
+    # A number takes the place of a number, and a name that of a name.
+    old = sorted(literal for literal in literals(fact.text) if new and literal[0].isdigit() == new[0][0].isdigit())
     if len(new) != 1 or len(old) > _MOST_VALUES or night.asker.opinion is None or not night.uses("wording"):
         raise BadReply("It is not a change of one value.")
     # A value that the statement repeats stays, unless the note is terse and names it as the old one.
@@ -42,6 +42,6 @@ def exchanged(night: Night, claim: Claim, fact: Fact) -> str:
     texts = filter(None, (_in_place_of(value, new[0], fact.text) for value in places))
     fits = {text: _fit(night, claim, fact, text) for text in texts}
     best, second = sorted([0.0, 0.0, *fits.values()], reverse=True)[:2]
-    if best < _FITS or best - second < _LEAD:
+    if best < _FITS or best * (1 - second) < _LEAD * second * (1 - best):
         raise BadReply("It is not clear which value it changes.")
     return max(fits, key=lambda text: fits[text])

@@ -33,6 +33,8 @@ class Claim:
     reading: Finding | None = None
     """What kind of note the judge takes it for."""
     ends_at: datetime | None = None
+    lacks_subject: bool = False
+    """Whether what lasts in it, without its story, is a fragment."""
     promoted_by: str | None = None
     left: str | None = None
     """Why it is in no operation."""
@@ -61,7 +63,7 @@ class Claim:
     @property
     def is_vague(self) -> bool:
         """A terse note or a retraction may say little of what it is about."""
-        return self.is_a("fragment") + self.is_a("retraction") >= _VAGUE
+        return self.lacks_subject or self.is_a("fragment") + self.is_a("retraction") >= _VAGUE
 
     @property
     def order(self) -> tuple[datetime, int]:

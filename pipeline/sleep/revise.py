@@ -136,7 +136,9 @@ def changed(night: Night, claim: Claim, fact: Fact, finding: Finding) -> Worded:
     except BadReply:
         with suppress(BadReply):
             return Worded(exchanged(night, claim, fact), BY_MODEL)
-        if claim.is_vague or finding.share("amends") >= _SURELY_PARTIAL:
+        # A terse note may still name all that the core is about, as when it lifts a ban.
+        names_the_subject = share(content_terms(old), content_terms(claim.text)) >= _MOST_OF_IT
+        if (claim.is_vague and not names_the_subject) or finding.share("amends") >= _SURELY_PARTIAL:
             raise
         passes(claim.text)
         worded = claim.worded

@@ -72,6 +72,54 @@ def test_where_the_writer_drops_the_rest_the_judge_finds_the_place_for_one_value
     assert [(op.kind, op.content) for op in slept(home, NOTE)] == [("supersede", WHOLE)]
 
 
+def test_a_name_takes_the_place_of_a_name_and_never_of_a_number(home, script, amending):
+    old, terse = "The site is linted with Flint in 2 passes.", "the site is on Quartz now"
+    home.remember(old)
+    script.opinion.tell("lasting", "fragment", terse)
+    amending(terse, "The site is linted with Quartz in 2 passes.", old)
+    script.opinion.told["relation", (terse, "The site is linted with Flint in Quartz passes.")] = "same"
+    script.chat.replies = [old, old]
+    assert contents(slept(home, terse)) == ["The site is linted with Quartz in 2 passes."]
+
+
+def test_a_revision_may_put_a_name_in_the_singular(home, amending):
+    old, note, whole = (
+        "The digest is sent every Monday.",
+        "the digest is sent Fridays",
+        "The digest is sent every Friday.",
+    )
+    home.remember(old)
+    amending(note, whole, old)
+    assert contents(slept(home, note)) == [whole]
+
+
+def test_a_terse_note_that_names_the_whole_subject_may_lift_a_ban(home, script):
+    old, terse = "no tabs in templates", "tabs ok in templates again"
+    core = home.remember(old)
+    script.opinion.tell("lasting", "fragment", terse)
+    script.opinion.told["relation", (terse, old)] = "replaces"
+    script.chat.replies = [old, old]
+    assert [(op.kind, op.target_id, op.content) for op in slept(home, terse)] == [("supersede", core.id, terse)]
+
+
+@pytest.mark.parametrize(
+    ("note", "entailment", "kind"),
+    [
+        ("Snapshots are kept 336 hours, then go.", "neutral", "new_core"),
+        ("Snapshots are kept 14 days, then go.", "contradicted", "new_core"),
+        ("Snapshots are kept 14 days, then go.", "neutral", "attach"),
+    ],
+)
+def test_a_torn_judge_takes_a_note_with_no_new_value_or_contradiction_for_a_repeat(
+    home, script, note, entailment, kind
+):
+    home.remember(CORE)
+    script.opinion.told["relation", (note, CORE)] = {"same": 0.5, "amends": 0.48}
+    script.opinion.told["entailment", (CORE, note)] = entailment
+    script.opinion.told["entailment", (note, CORE)] = "neutral"
+    assert [op.kind for op in slept(home, note)] == [kind]
+
+
 def test_an_edited_line_replaces_its_earlier_edition_though_the_judge_is_torn(home, script):
     old, new = "Format the web app with `fmt` before a commit.", "Format the web app with `tidy` before a push."
     core = home.remember(old)

@@ -27,15 +27,36 @@ def test_a_clean_statement_is_copied_with_no_call_to_the_writer(home, script):
 
 
 def test_a_lesson_that_is_a_clean_sentence_is_copied_with_no_call_to_the_writer(home, script):
-    script.writes(f"{STORY} {FACT}", FACT)
-    (operation,) = slept(home, f"{STORY} {FACT}")
-    assert (operation.content, operation.dropped, script.chat.prompts) == (FACT, (STORY,), [])
+    story = "Lint failed 3 times today."
+    script.opinion.tell("lasting", "status", story)
+    script.writes(f"{story} {FACT}", FACT)
+    (operation,) = slept(home, f"{story} {FACT}")
+    assert (operation.content, operation.dropped, script.chat.prompts) == (FACT, ("3",), [])
+
+
+def test_a_clean_sentence_with_no_word_of_the_opening_is_given_its_subject_by_the_writer(home, script):
+    story, rule, whole = "The kiosk froze again.", "Flush after each write.", "The kiosk must flush after each write."
+    script.opinion.tell("lasting", "status", story)
+    script.writes(f"{story} {rule}", whole)
+    script.opinion.told["relation", (f"{story} {rule}", rule)] = "same"
+    assert contents(slept(home, f"{story} {rule}")) == [whole]
+
+
+def test_a_value_from_a_lasting_sentence_may_go_only_if_the_judge_is_sure(home, script):
+    first, second = "Moved the game to engine 4.5.", "Everyone needs that editor."
+    note, vague, exact = f"{first} {second}", "Everyone needs the game editor.", "Everyone needs editor 4.5."
+    script.opinion.tell("lasting", "messy", first, second)
+    script.writes(note, vague)
+    script.writes(note, exact)
+    script.opinion.told["relation", (note, vague)] = {"same": 0.55, "adds": 0.4}
+    assert contents(slept(home, note)) == [exact]
 
 
 def test_an_edited_template_sees_every_story(home, script, tmp_path):
     home.copy_templates(tmp_path / "own", "word")
-    script.writes(f"{STORY} {FACT}", FACT)
-    home.add(f"{STORY} {FACT}")
+    script.opinion.tell("lasting", "status", "Lint failed today.")
+    script.writes(f"Lint failed today. {FACT}", FACT)
+    home.add(f"Lint failed today. {FACT}")
     home.sleep(prompts=tmp_path / "own")
     assert len(script.chat.prompts) == 1
 
@@ -52,6 +73,15 @@ def test_several_facts_that_the_writer_fails_on_are_taken_one_by_one(home, scrip
     script.opinion.tell("lasting", "several", note)
     script.chat.replies = ["", ""]
     assert sorted(contents(slept(home, note))) == facts
+
+
+def test_a_story_is_kept_whole_if_its_lesson_alone_would_name_no_subject(home, script):
+    note, lesson = "The label printer hung again. It needs flow control.", "It needs flow control."
+    script.opinion.tell("lasting", "status", "The label printer hung again.")
+    script.opinion.tell("lasting", "fragment", lesson)
+    script.writes(note, lesson)
+    (operation,) = slept(home, note)
+    assert operation.content == note and "names no subject" in operation.warnings[0]
 
 
 def test_an_incident_is_not_given_as_the_reason(home, script):
