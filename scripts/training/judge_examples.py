@@ -13,8 +13,10 @@ from nightcap.memory.search.vectors import Embedder
 from nightcap.models.boundary import Question
 from nightcap.pipeline.tuning import labelled
 
-# The shares of the examples that the last round sees.
-SEVERAL_SEEN, MESSY_SEEN, OTHERS_SEEN = 0.6, 0.35, 0.09
+# Later parts are for the writer alone: a round on their stories had the judge take changes for status.
+PLAIN_PARTS, HARD_PARTS = range(50), range(50, 60)
+# The shares of the plain parts' examples that the later rounds see.
+SEVERAL_SEEN, MESSY_SEEN, OTHERS_SEEN, SEEN_AGAIN = 0.6, 0.35, 0.09, 0.25
 CHANGES = ("replaces", "amends")
 FACT = ("clean", "messy", "several", "fragment")
 # A coarse label allows any of the finer answers.
@@ -160,14 +162,15 @@ def _varied(text: str, chance: Random) -> str:
     return text.replace("`", "") if chance.random() < 0.15 else text
 
 
-def about_notes(embedder: Embedder, seed: int) -> list[Example]:
-    chance, families = Random(seed), rows.read("families")
-    found = [*_of_short_notes(embedder, seed), *_of_neighbours(families, embedder, chance)]
+def about_notes(embedder: Embedder, seed: int, parts: range = PLAIN_PARTS) -> list[Example]:
+    chance, families = Random(seed), rows.read("families", parts)
+    found = list(_of_short_notes(embedder, seed)) if parts == PLAIN_PARTS else []
+    found += _of_neighbours(families, embedder, chance)
     for family in families:
         found += _of_family(family)
         if family.get("first"):
             found += _of_wordings(family["first"], [family["core"]], chance)
-    for note in rows.read("notes"):
+    for note in rows.read("notes", parts):
         found += _of_note(note, 0.6)
         found += _of_story(note["text"], note.get("says", []))
         found += _of_wordings(note["text"], note.get("says", []), chance)
@@ -176,10 +179,18 @@ def about_notes(embedder: Embedder, seed: int) -> list[Example]:
 
 
 def about_kinds(embedder: Embedder, seed: int) -> list[Example]:
-    """A last round on notes of one fact and of several, with a little of all else."""
+    """A round on notes of one fact and of several, with a little of all else."""
     chance = Random(seed)
     shares = {("several",): SEVERAL_SEEN, ("messy",): MESSY_SEEN}
     return [each for each in about_notes(embedder, seed) if chance.random() < shares.get(each.answers, OTHERS_SEEN)]
+
+
+def about_hard_notes(embedder: Embedder, seed: int) -> list[Example]:
+    """A round on repeats and changes in quite other words, with enough of the rest that none is forgotten."""
+    chance = Random(seed)
+    plain = about_notes(embedder, chance.getrandbits(32))
+    again = [each for each in plain if chance.random() < (SEVERAL_SEEN if each.answers == ("several",) else SEEN_AGAIN)]
+    return again + about_notes(embedder, seed, HARD_PARTS)
 
 
 def about_critiques(embedder: Embedder, seed: int) -> list[Example]:

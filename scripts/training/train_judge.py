@@ -9,7 +9,6 @@ again after it.
 """
 
 import argparse
-import math
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,7 +16,7 @@ from random import Random
 
 import torch
 from deberta import Adapter, Deberta
-from judge_examples import MESSY_SEEN, OTHERS_SEEN, Example, about_critiques, about_kinds, about_notes
+from judge_examples import Example, about_critiques, about_hard_notes, about_kinds, about_notes
 from safetensors.torch import save_file
 
 from nightcap.base.files import replacing
@@ -32,7 +31,10 @@ WARM_UP_STEPS = 40
 SMOOTHING = 0.03
 STEPS_BETWEEN_CHECKPOINTS = 50
 # For each round: its examples, its epochs, and the share of the learning rate that it falls from.
-ROUNDS = {"notes": ((about_notes, 3, 1.0), (about_kinds, 1, 0.3)), "critiques": ((about_critiques, 5, 1.0),)}
+ROUNDS = {
+    "notes": ((about_notes, 3, 1.0), (about_kinds, 1, 0.3), (about_hard_notes, 2, 0.7)),
+    "critiques": ((about_critiques, 5, 1.0),),
+}
 RANK = {"notes": 16, "critiques": 8}
 # For the layers, and for the heads.
 RATES = {"notes": (6e-4, 2e-3), "critiques": (1.2e-3, 4e-3)}
@@ -106,10 +108,6 @@ def main() -> None:
             save(adapter, checkpoint.with_suffix(".safetensors"))
             print(f"step {step}: loss {sum(losses) / len(losses):.3f}, {time.monotonic() - started:.0f} s", flush=True)
             losses = []
-    if name == "notes":
-        # The last round saw more stories than there are.
-        stories = [ANSWERS["lasting"].index(kind) for kind in ("messy", "several")]
-        adapter["lasting.bias"].data[stories] -= math.log(MESSY_SEEN / OTHERS_SEEN)
     save(adapter, arguments.to / f"{name}.safetensors")
 
 

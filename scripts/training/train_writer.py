@@ -8,11 +8,10 @@ Run it again after a stop, and it resumes from its last checkpoint.
 
 import argparse
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 import gguf
 import torch
@@ -36,20 +35,27 @@ Tokens = tuple[list[int], list[int]]
 """A prompt and its reply."""
 
 
-@dataclass(frozen=True)
-class Recipe:
-    first_adapted_layer: int
-    """The layers below are left alone, which saves their backward pass."""
-    rounds: tuple[tuple[range, float, float], ...]
-    """For each: the data's parts, and the share of the learning rate at its start and its end."""
-    seen: float = 1.0
-    """The share of the batches that it trains on."""
+class Round(NamedTuple):
+    seen: dict[range, float]
+    """For each range of the data's parts, the share of it that is trained on."""
+    first_rate: float
+    last_rate: float
 
 
-RECIPES = {
-    "small": Recipe(6, ((range(2), 1.0, 1.0), (range(2, 11), 1.0, 0.0), (range(20, 40), 0.8, 0.0))),
-    "medium": Recipe(12, ((range(50), 1.0, 0.0),), seen=0.28),
+ROUNDS = {
+    "small": (
+        Round({range(2): 1.0}, 1.0, 1.0),
+        Round({range(2, 11): 1.0}, 1.0, 0.0),
+        Round({range(20, 40): 1.0}, 0.8, 0.0),
+        Round({range(40): 0.12, range(40, 60): 0.5, range(60, 70): 1.0}, 0.6, 0.0),
+    ),
+    "medium": (
+        Round({range(50): 0.28}, 1.0, 0.0),
+        Round({range(50): 0.02, range(50, 60): 0.06, range(60, 70): 0.5}, 0.5, 0.0),
+    ),
 }
+# The lowest layers are left alone, which saves their backward pass.
+FIRST_ADAPTED_LAYER = {"small": 6, "medium": 12}
 
 
 class Projection(nn.Module):
@@ -74,7 +80,7 @@ def load(preset: Listed) -> Any:
         preset.repository, revision=preset.revision, dtype=FROZEN, attn_implementation="eager"
     )
     model.requires_grad_(False)
-    first_adapted = RECIPES[preset.name].first_adapted_layer
+    first_adapted = FIRST_ADAPTED_LAYER[preset.name]
     for number, layer in enumerate(model.model.layers):
         for block in (layer.self_attn, layer.mlp):
             for name, frozen in list(block.named_children()):
@@ -90,17 +96,25 @@ def tokens(tokenizer: Any, example: Example) -> Tokens:
     return tokenizer.encode(prompt), [*tokenizer.encode(example.reply), tokenizer.eos_token_id]
 
 
-def steps(recipe: Recipe, tokenizer: Any) -> Iterator[tuple[list[Tokens], float]]:
-    """Each batch, of examples of like length, with its share of the learning rate."""
-    for parts, first, last in recipe.rounds:
-        rows = sorted((tokens(tokenizer, example) for example in examples(parts)), key=lambda row: sum(map(len, row)))
-        batches = [rows[start : start + BATCH] for start in range(0, len(rows), BATCH)]
-        Random(0).shuffle(batches)
-        batches = batches[: round(recipe.seen * len(batches))]
-        lengths = [len(prompt + reply) for batch in batches for prompt, reply in batch]
-        print(f"{len(lengths)} examples, {sum(lengths)} tokens, {len(batches)} steps", flush=True)
-        for number, batch in enumerate(batches):
-            yield batch, first + (last - first) * number / len(batches)
+def batches_of(tokenizer: Any, parts: range, seen: float) -> list[list[Tokens]]:
+    """Each holds examples of like length."""
+    rows = sorted((tokens(tokenizer, example) for example in examples(parts)), key=lambda row: sum(map(len, row)))
+    batches = [rows[start : start + BATCH] for start in range(0, len(rows), BATCH)]
+    Random(0).shuffle(batches)
+    return batches[: round(seen * len(batches))]
+
+
+def steps(rounds: Sequence[Round], tokenizer: Any) -> Iterator[tuple[list[Tokens], float]]:
+    """Each batch, with its share of the learning rate."""
+    for seen, first, last in rounds:
+        spread = []
+        for parts, share in seen.items():
+            batches = batches_of(tokenizer, parts, share)
+            spread += [(number / len(batches), batch) for number, batch in enumerate(batches)]
+        lengths = [len(prompt + reply) for _, batch in spread for prompt, reply in batch]
+        print(f"{len(lengths)} examples, {sum(lengths)} tokens, {len(spread)} steps", flush=True)
+        for done, batch in sorted(spread):
+            yield batch, first + (last - first) * done
 
 
 def loss_on_replies(model: Any, batch: list[Tokens]) -> Tensor:
@@ -136,7 +150,7 @@ def write_gguf(adapter: dict[str, Tensor], config: Any, path: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("preset", choices=RECIPES)
+    parser.add_argument("preset", choices=ROUNDS)
     parser.add_argument("--to", type=Path, help="in place of the file that ships")
     parser.add_argument("--checkpoints", type=Path, default=cache_folder() / "training")
     arguments = parser.parse_args()
@@ -152,7 +166,7 @@ def main() -> None:
         optimiser.load_state_dict(saved["optimiser"])
         done = saved["step"]
     started, losses = time.monotonic(), []
-    for step, (batch, share) in enumerate(steps(RECIPES[preset.name], tokenizer), start=1):
+    for step, (batch, share) in enumerate(steps(ROUNDS[preset.name], tokenizer), start=1):
         if step <= done:
             continue
         optimiser.param_groups[0]["lr"] = RATE * min(share, step / WARM_UP_STEPS)
