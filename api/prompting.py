@@ -7,7 +7,7 @@ from pathlib import Path
 from ..base.errors import InvalidInput, PromptError, Refused
 from ..base.files import write_text
 from ..base.settings import Settings, save_setting
-from ..models.hub.catalogue import SMALL
+from ..models.hub.catalogue import TRAINED
 from .workspace import PathLike, Workspace
 
 
@@ -33,8 +33,8 @@ def _unused(settings: Settings, names: Iterable[str]) -> set[str]:
     has_opinion = "second-opinion" not in settings.switch_off
     if has_opinion:
         unused.add("repair")
-    # The small preset's vote adds nothing to the second opinion, so it is never asked for.
-    if "vote" in settings.switch_off or (has_opinion and model in (SMALL.name, None)):
+    # A preset that was trained to write is not asked for its vote beside the second opinion.
+    if "vote" in settings.switch_off or (has_opinion and model in (*TRAINED, None)):
         unused |= {"judge", "triage"}
     if "wording" in settings.switch_off:
         unused |= {"word", "revise", "redraft", "shorten", "merge", "reason"}

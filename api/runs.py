@@ -13,7 +13,7 @@ from ..base.settings import Settings
 from ..memory.search.index import Index
 from ..memory.search.vectors import Embedder
 from ..memory.store.ledger import Ledger
-from ..models.hub.catalogue import SMALL
+from ..models.hub.catalogue import TRAINED
 from ..pipeline.ask.asker import Asker
 from ..pipeline.ask.judge import Judge
 from ..pipeline.ask.screening import Screened
@@ -69,7 +69,7 @@ def general_weights(asker: Asker, embedder: Embedder, progress: Progress) -> Wei
     shipped = Weights.shipped()
     bundled = Prompts(BUNDLED).files
     same_questions = all(asker.prompts.files[name].version == bundled[name].version for name in ("judge", "triage"))
-    if same_questions and (asker.chat.name == SMALL.name or asker.chat.fingerprint == shipped.model):
+    if same_questions and (asker.chat.name in TRAINED or asker.chat.fingerprint == shipped.model):
         return shipped
     _log.warning("%s has no weights yet, so it is calibrated on a short sample first.", asker.chat.name)
     return calibrate_and_save(asker, embedder, SHORT_SAMPLE, progress)[0]

@@ -87,6 +87,7 @@ MEDIUM = Listed(
         RemoteFile("model.safetensors", 3422777952, "f55217be716b6a997b97b9d8d7eb6fad02e00858f5010ec24f64603c3a98a0e8"),
     ),
     converted_to="SmolLM2-1.7B-Instruct-Q8_0.gguf",
+    writer=_WRITERS / "medium.gguf",
     # A machine sold with 8 GB reports a little less.
     needs_bytes=7 * 2**30,
     needs_cores=4,
@@ -144,5 +145,8 @@ MEASURED = (SMALL, MEDIUM)
 
 PRESETS = {preset.name: preset for preset in (*MEASURED, STANDARD)}
 """With no model named, the first of these that is on disk is used."""
+
+TRAINED = {name for name, preset in PRESETS.items() if preset.writer}
+"""The presets that leave judging to the second opinion, and so need no calibration."""
 
 CATALOGUE = PRESETS | {helper.name: helper for helper in (EMBEDDER, SECOND_OPINION, MULTILINGUAL)}
