@@ -59,11 +59,11 @@ def _read_together(night: Night, entries: Sequence[Entry], bar: float) -> list[C
     asked = [whole for whole in wholes if not (whole.entry.verbatim or whole.left or whole.failed)]
     with ThreadPoolExecutor(1) as pool:
         # The embedder loads meanwhile, rather than after the judge.
-        embedded = pool.submit(night.index.embed_missing)
+        embedded = pool.map(night.vector, [each.quote for each in asked if not each.entry.outcome][:1])
         # One batch is quicker, and `_claims` finds the answers on record. If it fails, each is asked alone.
         with failing_alone([]):
             opinions(night.asker, [Query("lasting", (each.quote,), (each.entry.id,)) for each in asked])
-    embedded.result()
+    list(embedded)
     if asked:
         night.judge.weights()  # Any calibration happens once, before the work fans out.
 
