@@ -176,13 +176,23 @@ def _one_a_fact(night: Night, claim: Claim, statements: list[str]) -> list[str]:
     return facts
 
 
+def _hang_together(night: Night, parts: Sequence[str]) -> bool:
+    """Apart, sentences on one subject would lose it, since only the first may name it."""
+    return all(
+        relate.likeness(night, part, " ".join(parts[:place])) >= _RELATED for place, part in enumerate(parts) if place
+    )
+
+
 def _is_reference(night: Night, claim: Claim) -> bool:
-    """Sentences that all last, and that the judge is not sure are several facts: there is no story to leave out."""
-    parts = sentences(claim.quote)
-    if len(parts) == 1 or night.asker.opinion is None or claim.is_a("several") >= _SURELY_SEVERAL:
+    """Sentences on one subject that all last: there is no story to leave out."""
+    parts = [part.strip() for part in sentences(claim.quote)]
+    if len(parts) == 1 or night.asker.opinion is None:
         return False
-    read = _read_each(night, claim, [part.strip() for part in parts])
-    return all(part.lasting >= _A_FACT and part.is_a("clean") >= _LASTS for part in read)
+    if claim.is_a("several") >= _SURELY_SEVERAL and not _hang_together(night, parts):
+        return False
+    first, *rest = _read_each(night, claim, parts)
+    states = [first.is_a("clean"), *(part.is_a("clean") + part.is_a("fragment") for part in rest)]
+    return all(part.lasting >= _A_FACT for part in (first, *rest)) and min(states) >= _LASTS
 
 
 def _lesson(night: Night, claim: Claim) -> str | None:

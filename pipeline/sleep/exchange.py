@@ -16,7 +16,9 @@ _LEAD = 3.5
 
 
 def _in_place_of(old: str, new: str, text: str) -> str | None:
-    exchanged, count = re.subn(rf"(?<![\w.:]){re.escape(old)}(?![.:]?\d)", lambda _: new, text)
+    # A number may have its unit joined to it.
+    end = r"(?![.:]?\d)" if old[0].isdigit() else r"(?!\w)"
+    exchanged, count = re.subn(rf"(?<![\w.:]){re.escape(old)}{end}", lambda _: new, text)
     return exchanged if count == 1 else None
 
 

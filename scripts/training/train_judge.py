@@ -9,6 +9,7 @@ again after it.
 """
 
 import argparse
+import math
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,7 +17,15 @@ from random import Random
 
 import torch
 from deberta import Adapter, Deberta
-from judge_examples import Example, about_critiques, about_hard_notes, about_kinds, about_notes
+from judge_examples import (
+    SEEN_AGAIN,
+    SEVERAL_SEEN,
+    Example,
+    about_critiques,
+    about_hard_notes,
+    about_kinds,
+    about_notes,
+)
 from safetensors.torch import save_file
 
 from nightcap.base.files import replacing
@@ -108,6 +117,9 @@ def main() -> None:
             save(adapter, checkpoint.with_suffix(".safetensors"))
             print(f"step {step}: loss {sum(losses) / len(losses):.3f}, {time.monotonic() - started:.0f} s", flush=True)
             losses = []
+    if name == "notes":
+        # The last round saw more notes of several facts than there are.
+        adapter["lasting.bias"].data[ANSWERS["lasting"].index("several")] -= math.log(SEVERAL_SEEN / SEEN_AGAIN)
     save(adapter, arguments.to / f"{name}.safetensors")
 
 

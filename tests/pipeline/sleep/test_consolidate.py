@@ -73,13 +73,13 @@ def test_where_the_writer_drops_the_rest_the_judge_finds_the_place_for_one_value
 
 
 def test_a_name_takes_the_place_of_a_name_and_never_of_a_number(home, script, amending):
-    old, terse = "The site is linted with Flint in 2 passes.", "the site is on Quartz now"
+    old, terse = "The site is linted with Flint in 2 passes, by Flintlock.", "the site is on Quartz now"
     home.remember(old)
     script.opinion.tell("lasting", "fragment", terse)
-    amending(terse, "The site is linted with Quartz in 2 passes.", old)
-    script.opinion.told["relation", (terse, "The site is linted with Flint in Quartz passes.")] = "same"
+    amending(terse, "The site is linted with Quartz in 2 passes, by Flintlock.", old)
+    script.opinion.told["relation", (terse, "The site is linted with Flint in Quartz passes, by Flintlock.")] = "same"
     script.chat.replies = [old, old]
-    assert contents(slept(home, terse)) == ["The site is linted with Quartz in 2 passes."]
+    assert contents(slept(home, terse)) == ["The site is linted with Quartz in 2 passes, by Flintlock."]
 
 
 def test_a_revision_may_put_a_name_in_the_singular(home, amending):

@@ -84,6 +84,13 @@ def test_a_story_is_kept_whole_if_its_lesson_alone_would_name_no_subject(home, s
     assert operation.content == note and "names no subject" in operation.warnings[0]
 
 
+def test_lasting_sentences_on_one_subject_stay_together(home, script):
+    note = "The cache lives in var/cache. The cache is cleared weekly. That cache needs no backup."
+    script.opinion.tell("lasting", "several", note)
+    script.opinion.tell("lasting", "fragment", "That cache needs no backup.")
+    assert contents(slept(home, note)) == [note] and not script.chat.prompts
+
+
 def test_an_incident_is_not_given_as_the_reason(home, script):
     script.writes(NOTE, f"{FACT[:-1]}, because it was found after 3 tries.")
     script.opinion.told["relation", (NOTE, FACT)] = "same"
