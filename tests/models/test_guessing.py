@@ -18,9 +18,9 @@ def guess(likely, written, source=""):
     ("written", "guessed"),
     [
         ("", ""),
-        ("The", " export runs on"),
+        ("The", ""),
         ("The export runs", " on weekdays in the Berlin office at"),
-        ("It runs in the", " Berlin office at"),
+        ("It runs in the", " Berlin office at v1.2 only"),
         ("the Berlin office", " at v1.2 only."),
         ("v1.2 only.", ""),
         ("Nothing", ""),
@@ -35,4 +35,4 @@ def test_a_single_sentence_is_guessed_from_its_start():
 
 
 def test_the_source_is_used_where_the_likely_reply_has_no_match():
-    assert guess("The queue holds 8 jobs.", "The queue holds 12", source="Made it 12 at most") == " at most"
+    assert guess("The queue holds 8 jobs.", "The queue holds 12 at", source="Made it 12 at most") == " most"
