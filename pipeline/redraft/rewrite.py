@@ -82,8 +82,9 @@ def _cuts_only_what_is_meant(denial: Denial, text: str) -> None:
 def _keeps_the_lead(denial: Denial, text: str) -> None:
     """A draft that opens with a clean statement is about that, so a shorter one is too."""
     lead, *rest = (part.strip() for part in sentences(denial.text))
-    terms = content_terms(lead)
-    if rest and not terms & (content_terms(text) | content_terms(denial.critique)):
+    terms, exact = content_terms(lead), identifiers(lead)
+    is_kept = any(holds(text, each) for each in exact) if exact else terms & content_terms(text)
+    if rest and not is_kept and not terms & content_terms(denial.critique):
         found = relate.kind(denial.night, lead, denial.quoted)
         if found.chances["lasting"] * found.share("clean") >= _STANDS_ALONE:
             raise check.Dropped(absent(lead, text) or phrases_only_in(lead, text))

@@ -82,6 +82,12 @@ def test_a_shorter_draft_is_still_about_its_opening_statement(redrafted):
     assert operation.content == lead
 
 
+def test_a_shorter_draft_keeps_the_identifier_of_its_lead_and_not_just_a_word_of_it(redrafted):
+    lead, aside = "Exports need LC_ALL set.", "Run the linter first, before anything else."
+    (operation,) = redrafted("shorten", "Too long.", f"{lead} {aside}", writes=["Run the linter for exports.", lead])
+    assert operation.content == lead
+
+
 def test_a_reason_is_not_made_of_what_the_critique_only_adds(redrafted):
     rule, more = "Never drop the shared stack", "Ops can approve an exception"
     (operation,) = redrafted("add", f"Say that {more}.", f"{rule}.", writes=[f"{rule}, because {more}."])
