@@ -53,7 +53,7 @@ def _holds_the_note(night: Night, claim: Claim, statement: str) -> None:
 
 def _read(night: Night, claim: Claim, text: str) -> Claim:
     """A sentence of the note, or a statement, as the judge reads it alone."""
-    return replace(claim, quote=text, reading=relate.kind(night, text, [claim.entry.id]))
+    return _read_each(night, claim, [text])[0]
 
 
 def _read_each(night: Night, claim: Claim, texts: Sequence[str]) -> list[Claim]:

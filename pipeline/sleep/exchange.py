@@ -33,9 +33,10 @@ def _fit(night: Night, claim: Claim, fact: Fact, text: str) -> float:
 def exchanged(night: Night, claim: Claim, fact: Fact) -> str:
     """The note must have one new value, and the judge must find one place for it. Raises BadReply."""
     new = absent(claim.text, fact.text)
-    new = [literal for literal in new if literal[0].isdigit()] or new
     # A number takes the place of a number, and a name that of a name.
-    old = sorted(literal for literal in literals(fact.text) if new and literal[0].isdigit() == new[0][0].isdigit())
+    is_a_number = any(literal[0].isdigit() for literal in new)
+    new = [literal for literal in new if literal[0].isdigit() == is_a_number]
+    old = sorted(literal for literal in literals(fact.text) if literal[0].isdigit() == is_a_number)
     if len(new) != 1 or len(old) > _MOST_VALUES or night.asker.opinion is None or not night.uses("wording"):
         raise BadReply("It is not a change of one value.")
     # A value that the statement repeats stays, unless the note is terse and names it as the old one.
