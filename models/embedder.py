@@ -15,10 +15,11 @@ from numpy.typing import NDArray
 from ..base.errors import ModelError
 from ..base.text.terms import content_terms, script
 from . import onnx_weights
+from .batches import batches_by_length
 from .bert import Bert
 
 _WIDTH = 384
-_BATCH = 32
+_BATCH_TOKENS = 768
 _WITHOUT_THE_RUNTIME = 16
 _MATRICES = (
     "attention.self.query",
@@ -114,10 +115,9 @@ class MiniLM:
         if texts and self.left_for_numpy >= 0:
             return _one_by_one(self._tokenizer, self._on_numpy, texts)
         vectors = np.zeros((len(texts), _WIDTH), np.float32)
-        order = sorted(range(len(texts)), key=lambda i: len(texts[i]))
-        for start in range(0, len(order), _BATCH):
-            batch = order[start : start + _BATCH]
-            encoded = [self._tokenizer.encode(texts[i]) for i in batch]
+        rows = [self._tokenizer.encode(text) for text in texts]
+        for batch in batches_by_length(rows, _BATCH_TOKENS):
+            encoded = [rows[i] for i in batch]
             for encoding in encoded:
                 encoding.pad(max(map(len, encoded)))
             ids = np.array([e.ids for e in encoded], np.int64)

@@ -5,6 +5,7 @@ import json
 import traceback
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -44,14 +45,25 @@ class PromptFile:
         self.name, self.path, self._tuned = name, path, tuned
         try:
             self.text = read_text(path).replace("\r\n", "\n")
-            environment = ImmutableSandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-            self._template: Template = environment.from_string(self.text)
-        except TemplateSyntaxError as error:
-            raise PromptError(f"{path}, line {error.lineno}: {error.message}") from error
         except InvalidInput as error:
             raise PromptError(str(error)) from error
         self.version = _digest(self.text)
-        self._sample = [self._messages(sample) for sample in SAMPLES[name]][0]  # noqa: RUF015
+
+    @cached_property
+    def _template(self) -> Template:
+        environment = ImmutableSandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+        try:
+            return environment.from_string(self.text)
+        except TemplateSyntaxError as error:
+            raise PromptError(f"{self.path}, line {error.lineno}: {error.message}") from error
+
+    @cached_property
+    def _sample(self) -> Messages:
+        return self._messages(SAMPLES[self.name][0])
+
+    def try_on_samples(self) -> None:
+        for sample in SAMPLES[self.name]:
+            self._messages(sample)
 
     def _messages(self, values: Mapping[str, Any]) -> Messages:
         """Roles come from `{% call user() %}` blocks, never from the text, so a note cannot forge one."""
@@ -65,8 +77,9 @@ class PromptFile:
             return collect
 
         roles = {role: block(role) for role in ("system", "user", "assistant")}
+        template = self._template
         try:
-            loose = self._template.render(values, tuned=self._tuned, **roles)
+            loose = template.render(values, tuned=self._tuned, **roles)
         except Exception as error:  # A template can raise whatever Python can.
             lines = [
                 frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == "<template>"
@@ -85,7 +98,7 @@ class PromptFile:
 
 
 class Prompts:
-    """Every template is compiled and tried on samples at once, so that a broken one stops nothing half-way."""
+    """A user's templates are tried on samples at once, so that a broken one stops nothing half-way."""
 
     def __init__(self, overrides: Path | None = None, *, tuned: bool = False) -> None:
         """`tuned` tells the templates that the model was trained on them."""
@@ -97,6 +110,8 @@ class Prompts:
             raise PromptError(f"{own[unknown[0]]} is not one of the templates: {', '.join(SAMPLES)}.")
         paths = {name: own.get(name, BUNDLED / f"{name}{SUFFIX}") for name in SAMPLES}
         self.files = {name: PromptFile(name, path, tuned=tuned) for name, path in paths.items()}
+        for name in sorted(own):
+            self.files[name].try_on_samples()
         self.version = _digest(" ".join(file.version for file in self.files.values()))
 
     def is_overridden(self, template: str) -> bool:

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from sqlite3 import Row
@@ -74,12 +74,16 @@ class Index:
             with self._ledger.caching():
                 save(self._ledger, self.embedder, rows, made)
 
-    def embed_missing(self) -> None:
+    def embed_missing(self, known: Mapping[str, Vectors] | None = None) -> None:
+        """`known` has the vectors of some texts already."""
+        known = known or {}
         while True:
             rows = self._ledger.all(f"{UNEMBEDDED} LIMIT {_EMBEDDED_AT_ONCE}", self.embedder.name)
             if not rows:
                 return
-            self._save(rows, self.embedder.embed([row["content"] for row in rows]))
+            texts = [row["content"] for row in rows]
+            made = iter(self.embedder.embed([text for text in texts if text not in known]))
+            self._save(rows, np.array([known[text] if text in known else next(made) for text in texts]))
 
     def vectors(self, record_ids: Iterable[str]) -> dict[str, Vectors]:
         return stored(self._ledger, self.embedder, record_ids)

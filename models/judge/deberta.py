@@ -91,21 +91,31 @@ class Deberta:
             raise ModelError(
                 f"The second opinion in {folder} is missing or damaged; run `nightcap models pull small`."
             ) from error
-        # A projection that an adapter leaves alone has one of rank 0.
-        self._unadapted = {
+        empty = {
             wanted.name: np.zeros([size or 0 for size in wanted.shape], np.float32)
             for wanted in self._session.get_inputs()
             if wanted.name.endswith((".down", ".up"))
         }
+        exact = self._session.run([f"{name}.exact" for name in empty], self._inputs([0]) | empty)
+        self._exact: dict[str, Floats] = dict(zip(empty, exact, strict=True))
 
-    def read(self, case: tuple[str, ...], adapter: Adapter) -> Reading:
-        tokens = self._tokens.of(case)
+    def _inputs(self, tokens: list[int]) -> dict[str, NDArray[Any]]:
         buckets = _position_buckets(len(tokens))
-        feed = {
+        return {
             "embedded": self._embeddings.of(tokens),
             # The relative embeddings that a text this long needs, and which of them each pair of tokens takes.
             "rows": np.arange(buckets.min(), buckets.max() + 1, dtype=np.int64),
             "picks": np.tile(buckets - buckets.min(), (_HEADS, 1, 1)),
-            **{name: adapter.get(name, nothing) for name, nothing in self._unadapted.items()},
         }
+
+    def joined(self, adapter: Adapter) -> Adapter:
+        """The adapter together with the part of each matrix that stays in float32, as `read` takes it."""
+        return self._exact | {
+            name: np.concatenate([exact, adapter[name]], axis=int(name.endswith(".down")))
+            for name, exact in self._exact.items()
+            if name in adapter
+        }
+
+    def read(self, case: tuple[str, ...], joined: Adapter) -> Reading:
+        feed = {**self._inputs(self._tokens.of(case)), **joined}
         return Reading(*(rows[0] for rows in self._session.run(Reading._fields, feed)))

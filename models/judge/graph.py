@@ -102,9 +102,12 @@ class _Writer:
             down, up = _strongest(weights)
             matrix, scales = _rounded(weights - up.T @ down.T)
             y = op("MatMulIntegerToFloat", rounded, matrix, step, scales, zero, domain=_MICROSOFT)
-            down_too = op("Concat", down, self._input(f"{name}.down", TensorProto.FLOAT, width, None), axis=1)
-            up_too = op("Concat", up, self._input(f"{name}.up", TensorProto.FLOAT, None, len(bias)), axis=0)
-            results.append(op("Add", op("Mul", y, peak), op("Gemm", op("MatMul", x, down_too), up_too, bias)))
+            # They are handed out, to come back joined with an adapter. To join them here would be done for every case.
+            self._output(f"{name}.down.exact", self._constant(down))
+            self._output(f"{name}.up.exact", self._constant(up))
+            low = op("MatMul", x, self._input(f"{name}.down", TensorProto.FLOAT, width, None))
+            low = op("Gemm", low, self._input(f"{name}.up", TensorProto.FLOAT, None, len(bias)), bias)
+            results.append(op("Add", op("Mul", y, peak), low))
         return results
 
     def _positions(self, relative: Floats, name: str) -> str:

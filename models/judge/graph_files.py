@@ -16,7 +16,7 @@ from ..hub.download import sha256_of
 if TYPE_CHECKING:
     from onnx import ModelProto
 
-FOLDER = "graph-1"
+FOLDER = "graph-2"
 _LOCK, _GRAPH, _TENSORS, _CHECKSUMS = "graph.lock", "graph.onnx", "tensors.bin", "checksums.json"
 
 

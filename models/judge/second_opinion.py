@@ -18,11 +18,11 @@ QUESTIONS: dict[str, tuple[Question, ...]] = {"notes": ("relation", "lasting"), 
 """What each adapter answers. Entailment is what the publisher trained, and needs none."""
 
 
-def _logits(question: Question, reading: Reading, adapter: Adapter) -> Floats:
+def _logits(question: Question, reading: Reading, heads: Adapter) -> Floats:
     if question == "entailment":
         return reading.entailment
-    logits = adapter[f"{question}.weight"] @ reading.mean + adapter[f"{question}.bias"]
-    return logits + adapter["relation.first"] @ reading.first if question == "relation" else logits
+    logits = heads[f"{question}.weight"] @ reading.mean + heads[f"{question}.bias"]
+    return logits + heads["relation.first"] @ reading.first if question == "relation" else logits
 
 
 class TunedDeberta:
@@ -33,8 +33,10 @@ class TunedDeberta:
     def __init__(self, folder: Path, adapters: Path = ADAPTERS, *, threads: int = 0) -> None:
         self._folder, self._files = folder, {name: adapters / f"{name}.safetensors" for name in QUESTIONS}
         self._threads = threads or default_threads()
-        # A sleep on a server asks from several threads, which must not load it twice.
-        self._one_at_a_time = threading.Lock()
+        self._loading = threading.Lock()
+        self._loaded: dict[str | None, tuple[Adapter, Adapter]] = {}
+        # A case is too small to share out well among the cores, so several are read at once, whoever asks.
+        self._readers = ThreadPoolExecutor(self._threads)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -44,19 +46,20 @@ class TunedDeberta:
     def _network(self) -> Deberta:
         return Deberta(self._folder, self._threads)
 
-    @cached_property
-    def _adapters(self) -> dict[Question, Adapter]:
+    def _adapter(self, question: Question) -> tuple[Adapter, Adapter]:
+        """What goes into the network, and the heads that read its output."""
         from safetensors.numpy import load_file
 
-        loaded = {
-            name: {k: v.astype(np.float32) for k, v in load_file(file).items()} for name, file in self._files.items()
-        }
-        return {question: loaded[name] for name, questions in QUESTIONS.items() for question in questions}
+        name = next((name for name, questions in QUESTIONS.items() if question in questions), None)
+        with self._loading:
+            if name not in self._loaded:
+                stored = load_file(self._files[name]) if name else {}
+                joined = self._network.joined(stored)
+                self._loaded[name] = joined, {k: v.astype(np.float32) for k, v in stored.items() if k not in joined}
+        return self._loaded[name]
 
     def answer(self, question: Question, cases: Sequence[tuple[str, ...]]) -> list[tuple[float, ...]]:
-        # A short case is too small to share out among the cores, so several are read at once.
-        with self._one_at_a_time, ThreadPoolExecutor(self._threads) as pool:
-            adapter = self._adapters.get(question, {})
-            readings = list(pool.map(partial(self._network.read, adapter=adapter), cases))
-        logits = [_logits(question, reading, adapter) for reading in readings]
+        joined, heads = self._adapter(question)
+        readings = self._readers.map(partial(self._network.read, joined=joined), cases)
+        logits = [_logits(question, reading, heads) for reading in readings]
         return [tuple((row - np.logaddexp.reduce(row)).tolist()) for row in logits]

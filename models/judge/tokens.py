@@ -1,10 +1,8 @@
 """Texts as the judge reads them. Training shares this, so it needs nothing but the tokenizer's file."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 MAX_TOKENS = 256
-_BATCH_TOKENS = 768
 _FIRST, _SEPARATOR = 1, 2
 
 
@@ -22,15 +20,3 @@ class Tokens:
         room = MAX_TOKENS - 3
         limit = max(room // len(parts), room - sum(sorted(map(len, parts))[:-1]))
         return [_FIRST, *(token for part in parts for token in (*part[:limit], _SEPARATOR))]
-
-
-def batches_by_length(rows: Sequence[list[int]], tokens: int = _BATCH_TOKENS) -> list[list[int]]:
-    """The rows' positions, grouped so that little work goes on padding."""
-    batches: list[list[int]] = []
-    for position in sorted(range(len(rows)), key=lambda i: -len(rows[i])):
-        longest = len(rows[batches[-1][0]]) if batches else tokens + 1
-        if batches and (len(batches[-1]) + 1) * longest <= tokens and longest <= 1.25 * len(rows[position]):
-            batches[-1].append(position)
-        else:
-            batches.append([position])
-    return batches

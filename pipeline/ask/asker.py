@@ -5,7 +5,7 @@ import json
 import re
 import threading
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -28,6 +28,7 @@ Result = TypeVar("Result")
 Ids = Iterable[str]
 Case = tuple[tuple[str, ...], Ids]
 """The texts of a question, and the ids of the records that they come from."""
+Asked = tuple[Question, tuple[str, ...], Ids]
 
 # Answers are saved this often, so that an interrupted sleep loses little.
 _OPINIONS_AT_ONCE = 32
@@ -139,22 +140,44 @@ class Asker:
             raise BadReply("It is empty.")
         return [without_stray_backticks(line, "\n".join(sources)) for line in dict.fromkeys(lines) if line]
 
-    def opine(self, question: Question, cases: Sequence[Case]) -> list[tuple[float, ...]]:
-        """The second opinion's log-probabilities for each case."""
+    def _answers(self, asked: Sequence[Asked]) -> list[tuple[float, ...]]:
+        """Different questions are put side by side."""
+        opinion = self.opinion
+        assert opinion is not None
+        cases: dict[Question, list[tuple[str, ...]]] = defaultdict(list)
+        for question, texts, _ in asked:
+            cases[question].append(texts)
+        with ThreadPoolExecutor(len(cases)) as pool:
+            side_by_side = pool.map if len(cases) > 1 else map
+            answers = dict(zip(cases, map(iter, side_by_side(opinion.answer, cases, cases.values())), strict=True))
+        return [next(answers[question]) for question, _, _ in asked]
+
+    def _opine(self, asked: Sequence[Asked]) -> list[tuple[float, ...]]:
         assert self.opinion is not None
-        keys = [_digest(self.opinion.fingerprint, question, texts) for texts, _ in cases]
+        keys = [_digest(self.opinion.fingerprint, question, texts) for question, texts, _ in asked]
         with self.ledger.transaction():
-            answers = [self._recalled(key, quoted) for key, (_, quoted) in zip(keys, cases, strict=True)]
-        unasked = sorted((i for i, answer in enumerate(answers) if not answer), key=lambda i: len("".join(cases[i][0])))
+            answers = [self._recalled(key, quoted) for key, (_, _, quoted) in zip(keys, asked, strict=True)]
+        # The longest first, so that the cores finish together.
+        unasked = sorted((i for i, known in enumerate(answers) if not known), key=lambda i: -len("".join(asked[i][1])))
         for start in range(0, len(unasked), _OPINIONS_AT_ONCE):
             batch, started = unasked[start : start + _OPINIONS_AT_ONCE], time.monotonic()
-            fresh = self.opinion.answer(question, [cases[i][0] for i in batch])
+            fresh = self._answers([asked[i] for i in batch])
             with _COUNTING:
                 self.spent.update(opinions=len(batch))
             cost = {"seconds": (time.monotonic() - started) / len(batch), "tokens_read": 0, "tokens_written": 0}
-            about = {"template": question, "version": self.opinion.fingerprint[:8], "model": self.opinion.name}
+            about = {"version": self.opinion.fingerprint[:8], "model": self.opinion.name}
             with self.ledger.transaction():
                 for i, answer in zip(batch, fresh, strict=True):
                     answers[i] = answer
-                    self._record(keys[i], cases[i][1], cases[i][0], answer, **about, **cost)
+                    question, texts, quoted = asked[i]
+                    self._record(keys[i], quoted, texts, answer, template=question, **about, **cost)
         return [tuple(answer) for answer in answers]
+
+    def opine(self, question: Question, cases: Sequence[Case]) -> list[tuple[float, ...]]:
+        """The second opinion's log-probabilities for each case."""
+        return self._opine([(question, texts, quoted) for texts, quoted in cases])
+
+    def foresee(self, asked: Sequence[Asked]) -> None:
+        """Put on record what is about to be asked one by one. Together it takes a third less time."""
+        if self.opinion is not None and len(asked) > 1:
+            self._opine(asked)

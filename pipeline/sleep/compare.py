@@ -1,18 +1,19 @@
 """Stage 5: which known fact does a claim bear on, and how?"""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from ...base.text.literals import absent
 from ...base.text.terms import CODE_SPAN, content_terms, share
 from ...memory.records import cores
+from ..ask.asker import Asked
 from ..ask.judge import Finding
 from ..night import Night
 from . import check, relate
 from .facts import Claim, Fact, quoted_by
-from .graph import TopicGraph
+from .graph import LEAST_EDGE, TopicGraph
 
-_LEAST_EDGE = 0.2
 _MOST_ASKED, _MOST_ASKED_IF_VAGUE = 4, 5
 # Past the first, a fact is asked about only if its edge is nearly the strongest, or nothing fits yet.
 _NEARLY, _HALF = 0.85, 0.55
@@ -138,14 +139,15 @@ def _is_comparable(claim: Claim, fact: Fact) -> bool:
     return bool(fact.values) and ends_alike and all(other.entry.id != claim.entry.id for other in fact.claims)
 
 
-def _candidates(graph: TopicGraph, claim: Claim, fact_of: Mapping[int, Fact]) -> Iterator[tuple[Fact, float]]:
-    seen = set()
+def _candidates(graph: TopicGraph, claim: Claim, fact_of: Mapping[int, Fact]) -> list[tuple[Fact, float]]:
+    """Each fact with its strongest edge to the claim."""
+    weights: dict[Fact, float] = {}
     for node, weight in graph.neighbours(claim):
         fact = fact_of.get(id(node))
-        if fact and fact not in seen and (weight >= _LEAST_EDGE or claim.is_vague):
-            seen.add(fact)
-            if _is_comparable(claim, fact):
-                yield fact, weight
+        if fact and (weight >= LEAST_EDGE or claim.is_vague):
+            weights.setdefault(fact, weight)
+    comparable = ((fact, weight) for fact, weight in weights.items() if _is_comparable(claim, fact))
+    return list(islice(comparable, _MOST_ASKED_IF_VAGUE if claim.is_vague else _MOST_ASKED))
 
 
 def _as_revert(night: Night, comparison: Comparison) -> Comparison:
@@ -163,17 +165,39 @@ def _as_revert(night: Night, comparison: Comparison) -> Comparison:
     return Comparison(claim, fact, Finding(chances, finding.signals)) if chance >= _REVERTED else comparison
 
 
+def _worth_asking(claim: Claim, candidates: Sequence[tuple[Fact, float]], *, one_fits: bool) -> list[Fact]:
+    """The candidates come strongest first."""
+    if claim.is_vague and not one_fits:
+        return [fact for fact, _ in candidates]
+    least = _NEARLY if one_fits else _HALF
+    return [fact for fact, weight in candidates if weight >= least * candidates[0][1]]
+
+
+def _asking(claim: Claim, facts: Iterable[Fact]) -> list[Asked]:
+    return [asked for fact in facts for asked in relate.asking(claim.quote, fact.text, quoted_by(claim, fact))]
+
+
+def foresee(night: Night, graph: TopicGraph, claims: Sequence[Claim], fact_of: Mapping[int, Fact]) -> None:
+    """What these claims will be asked, unless one of them changes what another bears on."""
+    asked = []
+    for claim in claims:
+        if not claim.entry.replaces_id:
+            asked += _asking(claim, _worth_asking(claim, _candidates(graph, claim, fact_of), one_fits=True))
+    night.asker.foresee(asked)
+
+
 def comparisons(night: Night, graph: TopicGraph, claim: Claim, fact_of: Mapping[int, Fact]) -> list[Comparison]:
     """With the facts at the claim's strongest edges. `fact_of` is by the identity of a node."""
+    candidates = _candidates(graph, claim, fact_of)
     made: list[Comparison] = []
-    strongest = 0.0
-    for fact, weight in _candidates(graph, claim, fact_of):
-        strongest = max(strongest, weight)
-        fits = any(1 - each.chance("different") >= _FITS for each in made)
-        is_far = weight < (_NEARLY if fits else _HALF) * strongest and (fits or not claim.is_vague)
-        if is_far or len(made) == (_MOST_ASKED_IF_VAGUE if claim.is_vague else _MOST_ASKED):
+    while True:
+        one_fits = any(1 - each.chance("different") >= _FITS for each in made)
+        waiting = _worth_asking(claim, candidates, one_fits=one_fits)[len(made) :]
+        if not waiting:
             break
-        made.append(compare(night, claim, fact))
+        if made:
+            night.asker.foresee(_asking(claim, waiting))
+        made.append(compare(night, claim, waiting[0]))
     if made and all(each.relation == "different" for each in made):
         made[0] = _as_revert(night, made[0])
     return made

@@ -12,7 +12,7 @@ from ...memory.store import ids
 from ..ask.judge import Finding
 from ..night import Night
 from . import relate, revise
-from .compare import DOUBT, Comparison, compare, comparisons
+from .compare import DOUBT, Comparison, compare, comparisons, foresee
 from .facts import BY_MODEL, Claim, Fact, Node, Value, failing_alone
 from .graph import TopicGraph, named_core
 
@@ -21,6 +21,8 @@ _CANNOT_STAND_ALONE = 0.6
 # A jotted change that names its subject reads much like one that does not, and to leave it loses a fact.
 _SURELY_A_FRAGMENT = 0.85
 _AS_SURE = 0.1
+_FORESEEN = 4
+"""Claims. With more, too many answers are about facts that have changed by their turn."""
 
 
 def _is_echo_of(claim: Claim, core: Core) -> bool:
@@ -152,6 +154,11 @@ class Memory:
         finding = compare(self._night, claim, named).finding
         return [Comparison(claim, named, Finding({"same": 0.0, "changed": 1.0, "different": 0.0}, {}, finding.shares))]
 
+    def foresee(self, claims: Sequence[Claim]) -> None:
+        # If it fails, each is asked alone.
+        with failing_alone([]):
+            foresee(self._night, self._graph, claims, self._fact_of)
+
     def place(self, claim: Claim) -> None:
         made = self._comparisons(claim)
         for comparison in made:
@@ -201,6 +208,8 @@ def consolidate(night: Night, graph: TopicGraph, claims: Sequence[Claim], known:
         starts_an_entry = claim.entry is not claims[done - 1].entry
         if night.is_over and starts_an_entry and any(fact.touched for fact in memory.facts):
             break
+        if done % _FORESEEN == 0:
+            memory.foresee(claims[done : done + _FORESEEN])
         with failing_alone([claim]):
             memory.place(claim)
         night.progress("judging", done + 1, len(claims))

@@ -8,6 +8,7 @@ from ...base.text import dates
 from ...base.text.literals import absent, holds, literals
 from ...base.text.sentences import clauses, sentences, standalone
 from ...base.text.terms import content_terms, identifiers, overlap, share
+from ..ask.asker import Asked
 from ..ask.judge import Query
 from ..night import Night
 from . import check, relate
@@ -112,7 +113,7 @@ def _lasting(night: Night, claim: Claim, statements: Sequence[str]) -> list[str]
     """The writer may make a statement of an aside, or of how the story ended."""
     if claim.ends_at or night.asker.opinion is None or claim.lasting < _A_FACT:
         return list(statements)
-    found = [statement for statement in statements if _read(night, claim, statement).lasting >= _LASTS]
+    found = [part.quote for part in _read_each(night, claim, statements) if part.lasting >= _LASTS]
     if not found:
         raise BadReply("It states nothing that lasts.")
     return found
@@ -210,6 +211,21 @@ def _lesson(night: Night, claim: Claim) -> str | None:
     return clean[0] if names_the_subject and _holds(night, claim, clean[0]) >= _SURELY_HOLDS_IT else None
 
 
+def _mended(night: Night, claim: Claim, statements: list[str]) -> list[str]:
+    statements = [_without_false_reason(night, claim, statement) for statement in statements]
+    if not night.asker.prompts.is_overridden("word"):
+        statements = list(dict.fromkeys(_untrimmed(night, claim, statement) for statement in statements))
+    return _with_the_lesson(night, claim, statements) if _is_one_fact(night, claim) else statements
+
+
+def _foresee_checks(night: Night, claim: Claim, note: str, statements: Sequence[str], mended: Sequence[str]) -> None:
+    quoted = [claim.entry.id]
+    asked: list[Asked] = [("entailment", (note, statement), quoted) for statement in statements]
+    if len(mended) == 1:
+        asked += relate.asking(claim.quote, mended[0], quoted)
+    night.asker.foresee(asked)
+
+
 def _attempt(night: Night, claim: Claim, fault: BadReply | None) -> list[str]:
     keep = fault.lost[:3] if isinstance(fault, check.Dropped) else []
     # With nothing to be told, a second try would only repeat the first, unless it has less to read.
@@ -221,19 +237,16 @@ def _attempt(night: Night, claim: Claim, fault: BadReply | None) -> list[str]:
         if all(overlap(statement, other) < _ALIKE or literals(statement) != literals(other) for other in statements):
             statements.append(statement)
     statements = _lasting(night, claim, statements)
+    mended = _mended(night, claim, statements)
+    _foresee_checks(night, claim, note[0], statements, mended)
     for statement in statements:
         _tells_no_story(night, claim, statement)
         check.follows(night.asker, statement, note, [claim.entry.id])
-    statements = [_without_false_reason(night, claim, statement) for statement in statements]
-    if not night.asker.prompts.is_overridden("word"):
-        statements = list(dict.fromkeys(_untrimmed(night, claim, statement) for statement in statements))
-    if _is_one_fact(night, claim):
-        statements = _with_the_lesson(night, claim, statements)
-    _drops_only_story(night, claim, statements)
-    _keeps_a_value(night, claim, statements)
-    if len(statements) == 1:
-        _holds_the_note(night, claim, statements[0])
-    return _one_a_fact(night, claim, statements)
+    _drops_only_story(night, claim, mended)
+    _keeps_a_value(night, claim, mended)
+    if len(mended) == 1:
+        _holds_the_note(night, claim, mended[0])
+    return _one_a_fact(night, claim, mended)
 
 
 def _without_story(night: Night, claim: Claim) -> str:

@@ -19,7 +19,7 @@ from .gather import Batch
 
 _NEIGHBOURS = 8
 _CORES_BY_MEANING, _CORES_BY_NAME = 5, 3
-_LEAST_EDGE = 0.2
+LEAST_EDGE = 0.2
 _TOPIC_EDGE = 0.4
 _RARE = 6
 _ROWS_AT_ONCE = 512
@@ -171,17 +171,12 @@ def _bonus(first: Node, second: Node, rare_topics: set[str]) -> float:
 
 
 def embed(night: Night, nodes: Sequence[Node]) -> Vectors:
-    night.index.embed_missing()
+    night.index.embed_missing(night.vectors)
     stored = night.index.vectors(record_of(node).id for node in nodes)
-    known = {
-        text_of(n): stored[record_of(n).id]
-        for n in nodes
-        if text_of(n) == record_of(n).content and record_of(n).id in stored
-    }
-    missing = list({text_of(node): None for node in nodes if text_of(node) not in known})
-    known.update(zip(missing, night.index.embedder.embed(missing), strict=True))
-    night.vectors.update(known)
-    return np.array([known[text_of(node)] for node in nodes], np.float32)
+    night.vectors |= {record.content: stored[record.id] for record in map(record_of, nodes) if record.id in stored}
+    missing = list({text_of(node): None for node in nodes if text_of(node) not in night.vectors})
+    night.vectors.update(zip(missing, night.index.embedder.embed(missing), strict=True))
+    return np.array([night.vectors[text_of(node)] for node in nodes], np.float32)
 
 
 def build(night: Night, batch: Batch, claims: Sequence[Claim], waiting: Sequence[Node]) -> TopicGraph:
@@ -205,6 +200,6 @@ def build(night: Night, batch: Batch, claims: Sequence[Claim], waiting: Sequence
             _bonus(nodes[a], nodes[b], rare_topics) if night.uses("graph") else 0
         )
         # A vague note may share nothing with the fact that it is about.
-        if weight >= _LEAST_EDGE or (a < len(claims) and claims[a].is_vague):
+        if weight >= LEAST_EDGE or (a < len(claims) and claims[a].is_vague):
             graph.add_edge(a, b, weight=weight)
     return TopicGraph(nodes, vectors, graph)

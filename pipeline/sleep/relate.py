@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ...base.text.terms import equivalent
+from ..ask.asker import Asked
 from ..ask.judge import Finding, Query
 from ..night import Night
 
@@ -17,6 +18,11 @@ def relation(night: Night, note: str, fact: str, quoted: Sequence[str]) -> Findi
     if equivalent(note, fact):
         return IDENTICAL
     return night.judge.decide([Query("relation", (note, fact), tuple(quoted), likeness(night, note, fact))])[0]
+
+
+def asking(note: str, fact: str, quoted: Sequence[str]) -> list[Asked]:
+    """What `relation` would ask the second opinion."""
+    return [] if equivalent(note, fact) else [("relation", (note, fact), quoted)]
 
 
 def kind(night: Night, note: str, quoted: Sequence[str]) -> Finding:

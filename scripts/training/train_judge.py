@@ -34,7 +34,8 @@ from nightcap.models.boundary import ANSWERS
 from nightcap.models.embedder import MiniLM
 from nightcap.models.hub.catalogue import EMBEDDER, SECOND_OPINION
 from nightcap.models.judge.second_opinion import ADAPTERS, QUESTIONS
-from nightcap.models.judge.tokens import Tokens, batches_by_length
+from nightcap.models.judge.tokens import Tokens
+from nightcap.models.batches import batches_by_length
 
 WARM_UP_STEPS = 40
 SMOOTHING = 0.03

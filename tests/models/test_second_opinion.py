@@ -40,7 +40,7 @@ def test_the_tokens_are_what_transformers_gives():
 
 def test_entailment_is_close_to_what_transformers_gives():
     network = Deberta(SECOND_OPINION.folder, 1)
-    found = np.array([network.read(tuple(case["pair"]), {}).entailment for case in REFERENCE])
+    found = np.array([network.read(tuple(case["pair"]), network.joined({})).entailment for case in REFERENCE])
     expected = np.array([case["logits"] for case in REFERENCE])
     # Rounding moves a logit by about 0.04, and differently on each kind of processor.
     np.testing.assert_allclose(found, expected, atol=0.2)
@@ -49,13 +49,13 @@ def test_entailment_is_close_to_what_transformers_gives():
 
 def test_an_adapter_may_have_any_rank_on_any_projection():
     network = Deberta(SECOND_OPINION.folder, 1)
-    plain = network.read(PAIRS[0], {}).mean
+    plain = network.read(PAIRS[0], network.joined({})).mean
     shipped = {name: values.astype(np.float32) for name, values in load_file(ADAPTERS / "notes.safetensors").items()}
-    assert {name for name in shipped if name.startswith("deberta.")} <= set(network._unadapted)
-    assert len(network._unadapted) == 12 * 6 * 2
+    assert {name for name in shipped if name.startswith("deberta.")} <= set(network.joined({}))
+    assert len(network.joined({})) == 12 * 6 * 2
 
     random = np.random.default_rng(0)
     for rank, name in ((3, "0.attention.self.key_proj"), (16, "11.attention.output.dense")):
         down, up = random.standard_normal((2, 768, rank), np.float32) / 8
         adapter = {f"deberta.encoder.layer.{name}.down": down, f"deberta.encoder.layer.{name}.up": up.T}
-        assert abs(network.read(PAIRS[0], adapter).mean - plain).max() > 0.1
+        assert abs(network.read(PAIRS[0], network.joined(adapter)).mean - plain).max() > 0.1
