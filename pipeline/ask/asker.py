@@ -20,6 +20,7 @@ from ...base.times import now
 from ...memory.records import Call, sleeps
 from ...memory.store.ledger import Ledger
 from ...models.boundary import ChatModel, Question, Reply, SecondOpinion
+from ...models.hub.catalogue import SMALL
 from ...prompts.loader import Prompt, Prompts
 
 Shape = TypeVar("Shape", bound=BaseModel)
@@ -64,6 +65,10 @@ class Asker:
     sleep_id: str | None = None
     spent: Counter[str] = field(default_factory=Counter)
     """Calls and tokens, not counting answers that were already on record."""
+
+    @property
+    def is_smallest(self) -> bool:
+        return self.chat.name == SMALL.name
 
     def each(self, work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
         """The results in order, from as many items at once as the chat model takes."""

@@ -11,7 +11,7 @@ from ..ask.asker import Asked
 from ..ask.judge import Finding
 from ..night import Night
 from . import check, relate
-from .facts import Claim, Fact, quoted_by
+from .facts import BY_MODEL, Claim, Fact, quoted_by
 from .graph import LEAST_EDGE, TopicGraph
 
 _MOST_ASKED, _MOST_ASKED_IF_VAGUE = 4, 5
@@ -21,7 +21,7 @@ _FITS, _SURELY_THIS = 0.8, 0.1
 # A fact that is taken for a repeat gets no core, which is worse than a second core for one fact.
 SAME = 0.7
 # A false supersede is the worst error, but leaving both values current is an error too.
-CHANGED = 0.7
+CHANGED, _SURELY_CHANGED = 0.7, 0.8
 _CHANGED_FOR_GOOD = 0.53
 DOUBT = 0.3
 _REVERTED = 0.8
@@ -107,10 +107,19 @@ def _is_far_fetched(night: Night, claim: Claim, fact: Fact, finding: Finding) ->
     return check.entailment(night.asker, fact.text, claim.text, quoted_by(claim, fact))[0] < _MOSTLY
 
 
+def _without_the_story(night: Night, claim: Claim, fact: Fact, finding: Finding) -> Finding:
+    """A story can leave the judge torn between a change and another fact, where its statement does not."""
+    is_torn = DOUBT <= finding.chances["changed"] < CHANGED and finding.chances["same"] < DOUBT
+    if not is_torn or claim.worded.by != BY_MODEL:
+        return finding
+    plainer = relate.relation(night, claim.text, fact.text, quoted_by(claim, fact))
+    return plainer if plainer.chances["changed"] >= _SURELY_CHANGED else finding
+
+
 def compare(night: Night, claim: Claim, fact: Fact) -> Comparison:
     """The judge sees the note's own words, in which a change or a retraction shows best."""
     quoted = quoted_by(claim, fact)
-    finding = relate.relation(night, claim.quote, fact.text, quoted)
+    finding = _without_the_story(night, claim, fact, relate.relation(night, claim.quote, fact.text, quoted))
     if claim.is_a("retraction") >= _SURELY_A_RETRACTION:
         # It repeats what it withdraws, so it can read as saying the same.
         different = finding.chances["different"]

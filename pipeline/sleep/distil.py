@@ -197,18 +197,19 @@ def _is_reference(night: Night, claim: Claim) -> bool:
 
 
 def _lesson(night: Night, claim: Claim) -> str | None:
-    """The sentence that is a clean statement and holds all that lasts. The writer could only copy it, or spoil it."""
+    """The sentence that is a clean statement and holds all that lasts."""
     parts = [part.strip().rstrip(";；") for part in sentences(claim.quote)]
-    # Whoever edits the template wants the writer to see every story.
-    if len(parts) == 1 or not _is_one_fact(night, claim) or night.asker.prompts.is_overridden("word"):
+    if len(parts) == 1 or not _is_one_fact(night, claim):
         return None
     read = _read_each(night, claim, parts)
     clean = [part.quote for part in read if part.lasting * part.is_a("clean") >= _A_FACT]
     if len(clean) != 1 or any(part.lasting >= _A_FACT and absent(part.quote, clean[0]) for part in read):
         return None
-    # A story opens with what it is about. A rule that has no word of that needs the writer to give it its subject.
-    names_the_subject = content_terms(clean[0]) & content_terms(parts[0])
-    return clean[0] if names_the_subject and _holds(night, claim, clean[0]) >= _SURELY_HOLDS_IT else None
+    # A rule that has no word of the story's opening, or of the sentence before it, may lean on them for its subject.
+    before = parts[max(0, parts.index(clean[0]) - 1)]
+    if not all(content_terms(clean[0]) & content_terms(part) for part in (parts[0], before)):
+        return None
+    return clean[0] if _holds(night, claim, clean[0]) >= _SURELY_HOLDS_IT else None
 
 
 def _mended(night: Night, claim: Claim, statements: list[str]) -> list[str]:
@@ -317,12 +318,15 @@ def _wordings(night: Night, claim: Claim) -> list[Worded]:
         return [Worded(claim.quote)]
     if _is_reference(night, claim):
         return [Worded(claim.quote)]
-    lesson = _lesson(night, claim)
-    if lesson:
+    # The smallest writer could only copy a lesson, or spoil it. Whoever edits the template wants it to see each story.
+    is_spared = night.asker.is_smallest and not night.asker.prompts.is_overridden("word")
+    if is_spared and (lesson := _lesson(night, claim)):
         return [Worded(lesson)]
     try:
         return _written(night, claim)
     except BadReply as fault:
+        if lesson := _lesson(night, claim):
+            return [Worded(lesson)]
         passages = [] if _is_one_fact(night, claim) or night.asker.opinion is None else _passages(night, claim)
         if len(passages) > 1:
             return [worded for passage in passages for worded in _wordings(night, passage)]

@@ -21,6 +21,7 @@ from .facts import BY_MODEL, Claim, Fact, Worded, quoted_by
 _WHOLE = 0.6
 _SURELY_PARTIAL = 0.8
 _STILL_OUTDATED = 0.7
+_SAYS_IT_ALL = 0.6
 # A wording that loses so many terms is shown to the judge, which may find a part missing.
 _MAY_BE_A_PART = 3
 _STILL_THERE = 0.5
@@ -56,7 +57,7 @@ def _written(
 
     try:
         return attempt(claim.quote, [])
-    except _DropsProse as fault:
+    except _MayDrop as fault:
         with suppress(BadReply):
             return attempt(claim.quote, fault.lost[:3])
         return dated(night, claim, Worded(fault.text, BY_MODEL, (f"{fault} See whether that still holds.",)))
@@ -84,12 +85,17 @@ def _unexplained(claim: Claim, old: str, text: str) -> list[str]:
     return sorted(unnamed, key=nearness)[: len(unnamed) - allowed]
 
 
-class _DropsProse(check.Dropped):
-    """What is lost holds no literal, and may only have explained the old value."""
+class _MayDrop(check.Dropped):
+    """What is lost may only have explained the old value, or belong to the note's story."""
 
-    def __init__(self, old: str, text: str) -> None:
-        super().__init__(phrases_only_in(old, text))
+    def __init__(self, lost: list[str], text: str) -> None:
+        super().__init__(lost)
         self.text = text
+
+
+def _says_it_all(night: Night, claim: Claim, fact: Fact, text: str) -> bool:
+    found = relate.relation(night, claim.quote, text, quoted_by(claim, fact))
+    return found.chances["same"] * found.share("same") >= _SAYS_IT_ALL
 
 
 def _changes_soundly(night: Night, claim: Claim, fact: Fact, text: str) -> None:
@@ -97,9 +103,11 @@ def _changes_soundly(night: Night, claim: Claim, fact: Fact, text: str) -> None:
     if equivalent(text, old):
         raise BadReply("It changes nothing.")
     new = absent(claim.text, old)
-    if new and not any(holds(text, literal) for literal in new):
-        raise check.Dropped(new)
     gone = content_terms(old) - content_terms(text)
+    has_none_of_them = new and not any(holds(text, literal) for literal in new)
+    # Where only a plain word gives way to another, the note's literals may all belong to its story.
+    if has_none_of_them and (not gone or absent(old, text) or not _says_it_all(night, claim, fact, text)):
+        raise check.Dropped(new)
     if not gone and numbers(old) and numbers(old) < numbers(text):
         raise BadReply("It keeps the old value beside the new.")
     news = content_terms(claim.text) - content_terms(old)
@@ -113,7 +121,9 @@ def _changes_soundly(night: Night, claim: Claim, fact: Fact, text: str) -> None:
         raise BadReply("It does not say what the note says.")
     if len(unnamed) >= _MAY_BE_A_PART and relate.relation(night, text, old, quoted).share("amends") >= _SURELY_PARTIAL:
         lost = absent(old, f"{text} {claim.quote}")
-        raise check.Dropped(lost) if lost else _DropsProse(old, text)
+        raise check.Dropped(lost) if lost else _MayDrop(phrases_only_in(old, text), text)
+    if has_none_of_them:
+        raise _MayDrop(new, text)
 
 
 def changed(night: Night, claim: Claim, fact: Fact, finding: Finding) -> Worded:

@@ -30,12 +30,12 @@ from safetensors.torch import save_file
 
 from nightcap.base.files import replacing
 from nightcap.base.paths import cache_folder
+from nightcap.models.batches import batches_by_length
 from nightcap.models.boundary import ANSWERS
 from nightcap.models.embedder import MiniLM
 from nightcap.models.hub.catalogue import EMBEDDER, SECOND_OPINION
 from nightcap.models.judge.second_opinion import ADAPTERS, QUESTIONS
 from nightcap.models.judge.tokens import Tokens
-from nightcap.models.batches import batches_by_length
 
 WARM_UP_STEPS = 40
 SMOOTHING = 0.03

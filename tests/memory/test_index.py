@@ -120,6 +120,15 @@ def test_new_notes_that_share_a_querys_pass_get_their_own_vectors(home):
     assert [asked.tolist(), *(stored[note.id].tolist() for note in notes)] == alone
 
 
+def test_a_text_whose_vector_is_known_is_not_embedded_again(home):
+    tabs, spaces = home.add("Tabs in Makefiles."), home.add("Spaces elsewhere.")
+    index = home.workspace.index
+    marked, made = index.embedder.embed(["Another text.", spaces.content])
+    index.embed_missing({tabs.content: marked})
+    stored = index.vectors([tabs.id, spaces.id])
+    assert (stored[tabs.id].tolist(), stored[spaces.id].tolist()) == (marked.tolist(), made.tolist())
+
+
 def test_a_common_term_counts_for_an_old_record_too(home):
     fill(home, 600)
     scores = term_scores(home.workspace.ledger, "shard s3", [("short", "global")], ["e4"])

@@ -1,12 +1,19 @@
 import pytest
 
 from nightcap.api import PromptError
-from nightcap.prompts.loader import Prompts
+from nightcap.prompts.loader import SAMPLES, Prompts
 
 
 def overriding(folder, text, name="word"):
     (folder / f"{name}.jinja").write_text(text)
     return Prompts(folder)
+
+
+@pytest.mark.parametrize("tuned", [True, False])
+def test_every_bundled_template_renders_its_samples(tuned):
+    prompts = Prompts(tuned=tuned)
+    for name, samples in SAMPLES.items():
+        assert {prompts.render(name, **sample).messages[-1][0] for sample in samples} == {"user"}
 
 
 def test_a_note_stays_text_and_outside_the_cached_prefix():

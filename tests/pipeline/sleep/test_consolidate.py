@@ -42,6 +42,30 @@ def test_a_change_to_one_part_keeps_the_others(home, amending):
     assert set(home.cores()[0].source_ids) == {*core.source_ids, *operation.source_ids}
 
 
+@pytest.mark.parametrize(("of_the_statement", "kind"), [("amends", "supersede"), ("different", "new_core")])
+def test_where_a_story_leaves_the_judge_torn_its_statement_decides(home, script, amending, of_the_statement, kind):
+    story = f"Long talk with ops about the rota. {NOTE}"
+    home.remember(CORE)
+    script.opinion.tell("lasting", "status", "Long talk with ops about the rota.")
+    script.writes(story, NOTE)
+    amending(story)
+    script.opinion.told["relation", (story, CORE)] = {"amends": 0.5, "different": 0.45}
+    script.opinion.told["relation", (NOTE, CORE)] = of_the_statement
+    assert [operation.kind for operation in slept(home, story)] == [kind]
+
+
+@pytest.mark.parametrize(("relation", "is_revised"), [("same", True), ("adds", False)])
+def test_a_revision_may_lack_the_notes_literals_if_the_judge_misses_nothing(home, script, relation, is_revised):
+    core, whole = (f"Captions are {colour} on black." for colour in ("yellow", "white"))
+    note = "white captions now (ticket 4410)"
+    home.remember(core)
+    script.opinion.told |= {("relation", (note, core)): "amends", ("relation", (note, whole)): relation}
+    script.chat.replies = [whole, whole]
+    (operation,) = slept(home, note)
+    assert (operation.content == whole) is is_revised
+    assert ("It drops 4410. See whether that still holds." in operation.warnings) is is_revised
+
+
 def test_a_later_note_is_judged_against_the_fact_as_it_now_stands(home, script, amending):
     home.remember(CORE)
     amending()

@@ -6,6 +6,7 @@ from days import contents, on, slept
 
 from nightcap.api import Nightcap
 from nightcap.models.boundary import Reply
+from nightcap.models.hub.catalogue import SMALL
 from nightcap.pipeline.sleep.distil import AN_EVENT
 
 FACT = "Lint runs before tests on port 8080 unless SKIP_LINT is set."
@@ -20,13 +21,18 @@ def the_story_is_no_fact(script):
     script.opinion.tell("lasting", "messy", LESSON)
 
 
+@pytest.fixture
+def smallest(script):
+    script.chat.name = SMALL.name
+
+
 def test_a_clean_statement_is_copied_with_no_call_to_the_writer(home, script):
     notes = ["Type hints are optional in samples/.", 'Lint: `tox -e lint -- "src"`', "数据库里禁止使用外键。"]
     assert sorted(contents(slept(home, *notes))) == sorted(notes)
     assert not script.chat.prompts
 
 
-def test_a_lesson_that_is_a_clean_sentence_is_copied_with_no_call_to_the_writer(home, script):
+def test_a_lesson_that_is_a_clean_sentence_is_copied_with_no_call_to_the_smallest_writer(home, script, smallest):
     story = "Lint failed 3 times today."
     script.opinion.tell("lasting", "status", story)
     script.writes(f"{story} {FACT}", FACT)
@@ -34,12 +40,32 @@ def test_a_lesson_that_is_a_clean_sentence_is_copied_with_no_call_to_the_writer(
     assert (operation.content, operation.dropped, script.chat.prompts) == (FACT, ("3",), [])
 
 
-def test_a_clean_sentence_with_no_word_of_the_opening_is_given_its_subject_by_the_writer(home, script):
+def test_a_clean_sentence_with_no_word_of_the_opening_is_given_its_subject_by_the_writer(home, script, smallest):
     story, rule, whole = "The kiosk froze again.", "Flush after each write.", "The kiosk must flush after each write."
     script.opinion.tell("lasting", "status", story)
     script.writes(f"{story} {rule}", whole)
     script.opinion.told["relation", (f"{story} {rule}", rule)] = "same"
     assert contents(slept(home, f"{story} {rule}")) == [whole]
+
+
+def test_a_clean_sentence_with_no_word_of_the_one_before_is_given_its_subject_too(home, script, smallest):
+    story, rule = ("Writes were lost again.", "The kiosk was at fault."), "It must flush its writes."
+    note, whole = " ".join([*story, rule]), "The kiosk must flush its writes."
+    script.opinion.tell("lasting", "status", *story)
+    script.writes(note, whole)
+    script.opinion.told["relation", (note, rule)] = "same"
+    assert contents(slept(home, note)) == [whole]
+
+
+@pytest.mark.parametrize("is_sound", [True, False])
+def test_any_other_writer_is_asked_first_and_the_lesson_stands_if_it_fails(home, script, is_sound):
+    story, rule = "The kiosk lost writes.", "Writes are flushed at once."
+    note, whole = f"{story} {rule}", "Kiosk writes are flushed at once."
+    script.opinion.tell("lasting", "status", story)
+    script.writes(note, whole)
+    script.opinion.told["relation", (note, rule)] = "same"
+    script.chat.replies = [whole] if is_sound else ["Writes are flushed every 9 s."] * 2
+    assert contents(slept(home, note)) == [whole if is_sound else rule]
 
 
 def test_a_value_from_a_lasting_sentence_may_go_only_if_the_judge_is_sure(home, script):
@@ -52,7 +78,7 @@ def test_a_value_from_a_lasting_sentence_may_go_only_if_the_judge_is_sure(home, 
     assert contents(slept(home, note)) == [exact]
 
 
-def test_an_edited_template_sees_every_story(home, script, tmp_path):
+def test_an_edited_template_sees_every_story(home, script, smallest, tmp_path):
     home.copy_templates(tmp_path / "own", "word")
     script.opinion.tell("lasting", "status", "Lint failed today.")
     script.writes(f"Lint failed today. {FACT}", FACT)
