@@ -9,6 +9,7 @@ Run it again after a stop, and it resumes from its last checkpoint.
 import argparse
 import time
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
@@ -16,6 +17,7 @@ from typing import Any, NamedTuple
 import gguf
 import torch
 from precision import FROZEN
+from rounded import Rounded
 from torch import Tensor, nn
 from torch.nn import functional
 from transformers import AutoModelForCausalLM, AutoTokenizer
@@ -28,7 +30,7 @@ from nightcap.models.hub.catalogue import PRESETS, Listed
 RANK, ALPHA = 8, 16
 PROJECTIONS = ("q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj")
 RATE, WARM_UP_STEPS = 7e-4, 15
-BATCH = 8
+IN_8_BITS = torch.float32 == FROZEN and torch.backends.cpu.get_cpu_capability().startswith("AVX")
 STEPS_BETWEEN_CHECKPOINTS = 10
 
 Tokens = tuple[list[int], list[int]]
@@ -40,6 +42,9 @@ class Round(NamedTuple):
     """For each range of the data's parts, the share of it that is trained on."""
     first_rate: float
     last_rate: float
+    first_layer: int = 6
+    """The layers below it are left alone, which saves their backward pass."""
+    batch: int = 8
 
 
 ROUNDS = {
@@ -50,25 +55,25 @@ ROUNDS = {
         Round({range(40): 0.12, range(40, 60): 0.5, range(60, 70): 1.0}, 0.6, 0.0),
     ),
     "medium": (
-        Round({range(50): 0.28}, 1.0, 0.0),
-        Round({range(50): 0.02, range(50, 60): 0.06, range(60, 70): 0.5}, 0.5, 0.0),
+        Round({range(50): 0.28}, 1.0, 0.0, first_layer=12),
+        Round({range(50): 0.02, range(50, 60): 0.06, range(60, 70): 0.5}, 0.5, 0.0, first_layer=12),
+        Round({range(60): 0.03, range(70, 80): 1.0}, 0.6, 0.0, batch=4),
     ),
 }
-# The lowest layers are left alone, which saves their backward pass.
-FIRST_ADAPTED_LAYER = {"small": 6, "medium": 12}
 
 
 class Projection(nn.Module):
     def __init__(self, frozen: nn.Linear, *, adapted: bool) -> None:
         super().__init__()
-        self.weight, self.adapted = frozen.weight.detach(), adapted
+        weight, self.adapted = frozen.weight.detach(), adapted
+        self.frozen = Rounded(weight) if IN_8_BITS else partial(functional.linear, weight=weight)
         if adapted:
             self.lora_a = nn.Parameter(nn.Linear(frozen.in_features, RANK).weight.detach())
             self.lora_b = nn.Parameter(torch.zeros(frozen.out_features, RANK))
 
     def forward(self, x: Tensor) -> Tensor:
         flat = x.reshape(-1, x.shape[-1])
-        y = functional.linear(flat, self.weight)
+        y = self.frozen(flat)
         if self.adapted:
             y = y.addmm_(flat @ self.lora_a.to(FROZEN).T, self.lora_b.to(FROZEN).T, alpha=ALPHA / RANK)
         return y.reshape(*x.shape[:-1], -1)
@@ -80,13 +85,14 @@ def load(preset: Listed) -> Any:
         preset.repository, revision=preset.revision, dtype=FROZEN, attn_implementation="eager"
     )
     model.requires_grad_(False)
-    first_adapted = FIRST_ADAPTED_LAYER[preset.name]
+    first_adapted = min(each.first_layer for each in ROUNDS[preset.name])
     for number, layer in enumerate(model.model.layers):
         for block in (layer.self_attn, layer.mlp):
             for name, frozen in list(block.named_children()):
                 if name in PROJECTIONS:
                     setattr(block, name, Projection(frozen, adapted=number >= first_adapted))
-        layer.compile(dynamic=True)
+        if not IN_8_BITS:
+            layer.compile(dynamic=True)
     return model
 
 
@@ -96,25 +102,25 @@ def tokens(tokenizer: Any, example: Example) -> Tokens:
     return tokenizer.encode(prompt), [*tokenizer.encode(example.reply), tokenizer.eos_token_id]
 
 
-def batches_of(tokenizer: Any, parts: range, seen: float) -> list[list[Tokens]]:
+def batches_of(tokenizer: Any, parts: range, seen: float, size: int) -> list[list[Tokens]]:
     """Each holds examples of like length."""
     rows = sorted((tokens(tokenizer, example) for example in examples(parts)), key=lambda row: sum(map(len, row)))
-    batches = [rows[start : start + BATCH] for start in range(0, len(rows), BATCH)]
+    batches = [rows[start : start + size] for start in range(0, len(rows), size)]
     Random(0).shuffle(batches)
     return batches[: round(seen * len(batches))]
 
 
-def steps(rounds: Sequence[Round], tokenizer: Any) -> Iterator[tuple[list[Tokens], float]]:
-    """Each batch, with its share of the learning rate."""
-    for seen, first, last in rounds:
+def steps(rounds: Sequence[Round], tokenizer: Any) -> Iterator[tuple[list[Tokens], float, int]]:
+    """Each batch, with its share of the learning rate and the first layer that learns from it."""
+    for seen, first, last, first_layer, size in rounds:
         spread = []
         for parts, share in seen.items():
-            batches = batches_of(tokenizer, parts, share)
+            batches = batches_of(tokenizer, parts, share, size)
             spread += [(number / len(batches), batch) for number, batch in enumerate(batches)]
         lengths = [len(prompt + reply) for _, batch in spread for prompt, reply in batch]
         print(f"{len(lengths)} examples, {sum(lengths)} tokens, {len(spread)} steps", flush=True)
         for done, batch in sorted(spread):
-            yield batch, first + (last - first) * done
+            yield batch, first + (last - first) * done, first_layer
 
 
 def loss_on_replies(model: Any, batch: list[Tokens]) -> Tensor:
@@ -166,9 +172,11 @@ def main() -> None:
         optimiser.load_state_dict(saved["optimiser"])
         done = saved["step"]
     started, losses = time.monotonic(), []
-    for step, (batch, share) in enumerate(steps(ROUNDS[preset.name], tokenizer), start=1):
+    for step, (batch, share, first_layer) in enumerate(steps(ROUNDS[preset.name], tokenizer), start=1):
         if step <= done:
             continue
+        for name, weights in adapter.items():
+            weights.requires_grad_(int(name.split(".")[2]) >= first_layer)
         optimiser.param_groups[0]["lr"] = RATE * min(share, step / WARM_UP_STEPS)
         loss = loss_on_replies(model, batch)
         loss.backward()
