@@ -22,7 +22,7 @@ from ..pipeline.drafters import Mechanical, WithModel
 from ..pipeline.night import Night
 from ..pipeline.tuning import calibrate, verdicts
 from ..pipeline.tuning.reports import Calibration
-from ..prompts.loader import BUNDLED, Prompts
+from ..prompts.loader import Prompts
 from . import loading
 
 SHORT_SAMPLE, LEAST_SAMPLE = 120, 30
@@ -67,7 +67,7 @@ def general_weights(asker: Asker, embedder: Embedder, progress: Progress) -> Wei
     if saved:
         return saved
     shipped = Weights.shipped()
-    bundled = Prompts(BUNDLED).files
+    bundled = Prompts().files
     same_questions = all(asker.prompts.files[name].version == bundled[name].version for name in ("judge", "triage"))
     if same_questions and (asker.chat.name in TRAINED or asker.chat.fingerprint == shipped.model):
         return shipped

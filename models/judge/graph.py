@@ -102,7 +102,7 @@ class _Writer:
             down, up = _strongest(weights)
             matrix, scales = _rounded(weights - up.T @ down.T)
             y = op("MatMulIntegerToFloat", rounded, matrix, step, scales, zero, domain=_MICROSOFT)
-            # They are handed out, to come back joined with an adapter. To join them here would be done for every case.
+            # The strongest directions go out, and come back joined with an adapter: once, and not for every case.
             self._output(f"{name}.down.exact", self._constant(down))
             self._output(f"{name}.up.exact", self._constant(up))
             low = op("MatMul", x, self._input(f"{name}.down", TensorProto.FLOAT, width, None))

@@ -53,6 +53,8 @@ def _save(folder: Path) -> None:
             with path.open("r+b") as file:
                 os.fsync(file.fileno())
         scratch.rename(folder / FOLDER)
+        for earlier in set(folder.glob("graph-*")) - {folder / FOLDER}:
+            shutil.rmtree(earlier, ignore_errors=True)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
 

@@ -161,22 +161,26 @@ class Asker:
         assert self.opinion is not None
         keys = [_digest(self.opinion.fingerprint, question, texts) for question, texts, _ in asked]
         with self.ledger.transaction():
-            answers = [self._recalled(key, quoted) for key, (_, _, quoted) in zip(keys, asked, strict=True)]
+            answers = {key: self._recalled(key, quoted) for key, (_, _, quoted) in zip(keys, asked, strict=True)}
+        alike = defaultdict(list)
+        for key, each in zip(keys, asked, strict=True):
+            if not answers[key]:
+                alike[key].append(each)
         # The longest first, so that the cores finish together.
-        unasked = sorted((i for i, known in enumerate(answers) if not known), key=lambda i: -len("".join(asked[i][1])))
+        unasked = sorted(alike, key=lambda key: -len("".join(alike[key][0][1])))
         for start in range(0, len(unasked), _OPINIONS_AT_ONCE):
             batch, started = unasked[start : start + _OPINIONS_AT_ONCE], time.monotonic()
-            fresh = self._answers([asked[i] for i in batch])
+            fresh = self._answers([alike[key][0] for key in batch])
             with _COUNTING:
                 self.spent.update(opinions=len(batch))
             cost = {"seconds": (time.monotonic() - started) / len(batch), "tokens_read": 0, "tokens_written": 0}
             about = {"version": self.opinion.fingerprint[:8], "model": self.opinion.name}
             with self.ledger.transaction():
-                for i, answer in zip(batch, fresh, strict=True):
-                    answers[i] = answer
-                    question, texts, quoted = asked[i]
-                    self._record(keys[i], quoted, texts, answer, template=question, **about, **cost)
-        return [tuple(answer) for answer in answers]
+                for key, answer in zip(batch, fresh, strict=True):
+                    answers[key] = answer
+                    for question, texts, quoted in alike[key]:
+                        self._record(key, quoted, texts, answer, template=question, **about, **cost)
+        return [tuple(answers[key]) for key in keys]
 
     def opine(self, question: Question, cases: Sequence[Case]) -> list[tuple[float, ...]]:
         """The second opinion's log-probabilities for each case."""

@@ -325,12 +325,12 @@ def _wordings(night: Night, claim: Claim) -> list[Worded]:
     try:
         return _written(night, claim)
     except BadReply as fault:
+        warning = f"The model's wording failed twice, so these are the entry's own words. {fault}"
         if lesson := _lesson(night, claim):
-            return [Worded(lesson)]
+            return [Worded(lesson, warnings=(warning,))]
         passages = [] if _is_one_fact(night, claim) or night.asker.opinion is None else _passages(night, claim)
         if len(passages) > 1:
             return [worded for passage in passages for worded in _wordings(night, passage)]
-        warning = f"The model's wording failed twice, so these are the entry's own words. {fault}"
         return [Worded(_without_story(night, claim), warnings=(warning,))]
 
 

@@ -29,6 +29,14 @@ _SURELY_A_DETAIL = 0.85
 _MOST_OF_IT = 0.7
 
 
+class _MayDrop(check.Dropped):
+    """What is lost may only have explained the old value, or belong to the note's story."""
+
+    def __init__(self, lost: list[str], text: str) -> None:
+        super().__init__(lost)
+        self.text = text
+
+
 def _with_the_rest(night: Night, claim: Claim, fact: Fact, text: str) -> str:
     """The writer may stop after one sentence of a longer fact. Those that the note does not bear on stay."""
     parts = [part.strip() for part in sentences(fact.text)]
@@ -55,16 +63,23 @@ def _written(
         passes(text)
         return dated(night, claim, Worded(text, BY_MODEL))
 
+    def warned(fault: _MayDrop) -> Worded:
+        return dated(night, claim, Worded(fault.text, BY_MODEL, (f"{fault} See whether that matters.",)))
+
     try:
         return attempt(claim.quote, [])
     except _MayDrop as fault:
         with suppress(BadReply):
             return attempt(claim.quote, fault.lost[:3])
-        return dated(night, claim, Worded(fault.text, BY_MODEL, (f"{fault} See whether that still holds.",)))
+        return warned(fault)
     except check.Dropped as fault:
-        return attempt(claim.quote, fault.lost[:3])
+        note, keep = claim.quote, fault.lost[:3]
     except BadReply:
-        return attempt(claim.text, absent(claim.text, fact.text)[:2])
+        note, keep = claim.text, absent(claim.text, fact.text)[:2]
+    try:
+        return attempt(note, keep)
+    except _MayDrop as fault:
+        return warned(fault)
 
 
 def _unexplained(claim: Claim, old: str, text: str) -> list[str]:
@@ -85,14 +100,6 @@ def _unexplained(claim: Claim, old: str, text: str) -> list[str]:
     return sorted(unnamed, key=nearness)[: len(unnamed) - allowed]
 
 
-class _MayDrop(check.Dropped):
-    """What is lost may only have explained the old value, or belong to the note's story."""
-
-    def __init__(self, lost: list[str], text: str) -> None:
-        super().__init__(lost)
-        self.text = text
-
-
 def _says_it_all(night: Night, claim: Claim, fact: Fact, text: str) -> bool:
     found = relate.relation(night, claim.quote, text, quoted_by(claim, fact))
     return found.chances["same"] * found.share("same") >= _SAYS_IT_ALL
@@ -105,7 +112,7 @@ def _changes_soundly(night: Night, claim: Claim, fact: Fact, text: str) -> None:
     new = absent(claim.text, old)
     gone = content_terms(old) - content_terms(text)
     has_none_of_them = new and not any(holds(text, literal) for literal in new)
-    # Where only a plain word gives way to another, the note's literals may all belong to its story.
+    # Where only plain words go, the note's literals may all belong to its story.
     if has_none_of_them and (not gone or absent(old, text) or not _says_it_all(night, claim, fact, text)):
         raise check.Dropped(new)
     if not gone and numbers(old) and numbers(old) < numbers(text):

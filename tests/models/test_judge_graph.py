@@ -53,8 +53,9 @@ def test_many_first_uses_at_once_build_one_graph(builds, tmp_path):
     assert builds == [tmp_path]
 
 
-def test_what_a_killed_build_left_is_cleared_away(builds, tmp_path):
-    left = tmp_path / f"{graph_files.FOLDER}.tmp"
+@pytest.mark.parametrize("name", [f"{graph_files.FOLDER}.tmp", "graph-1"])
+def test_what_a_killed_build_or_an_earlier_graph_left_is_cleared_away(builds, tmp_path, name):
+    left = tmp_path / name
     left.mkdir()
     (left / "tensors.bin").write_bytes(b"half")
     assert runs(tmp_path) and not left.exists()

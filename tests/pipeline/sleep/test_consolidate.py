@@ -54,16 +54,19 @@ def test_where_a_story_leaves_the_judge_torn_its_statement_decides(home, script,
     assert [operation.kind for operation in slept(home, story)] == [kind]
 
 
+@pytest.mark.parametrize("at_once", [True, False])
 @pytest.mark.parametrize(("relation", "is_revised"), [("same", True), ("adds", False)])
-def test_a_revision_may_lack_the_notes_literals_if_the_judge_misses_nothing(home, script, relation, is_revised):
+def test_a_revision_may_lack_the_notes_literals_if_the_judge_misses_nothing(
+    home, script, relation, is_revised, at_once
+):
     core, whole = (f"Captions are {colour} on black." for colour in ("yellow", "white"))
     note = "white captions now (ticket 4410)"
     home.remember(core)
     script.opinion.told |= {("relation", (note, core)): "amends", ("relation", (note, whole)): relation}
-    script.chat.replies = [whole, whole]
+    script.chat.replies = [whole if at_once else core, whole]
     (operation,) = slept(home, note)
     assert (operation.content == whole) is is_revised
-    assert ("It drops 4410. See whether that still holds." in operation.warnings) is is_revised
+    assert ("It drops 4410. See whether that matters." in operation.warnings) is is_revised
 
 
 def test_a_later_note_is_judged_against_the_fact_as_it_now_stands(home, script, amending):

@@ -65,7 +65,8 @@ def test_any_other_writer_is_asked_first_and_the_lesson_stands_if_it_fails(home,
     script.writes(note, whole)
     script.opinion.told["relation", (note, rule)] = "same"
     script.chat.replies = [whole] if is_sound else ["Writes are flushed every 9 s."] * 2
-    assert contents(slept(home, note)) == [whole if is_sound else rule]
+    (operation,) = slept(home, note)
+    assert (operation.content, not operation.warnings) == (whole if is_sound else rule, is_sound)
 
 
 def test_a_value_from_a_lasting_sentence_may_go_only_if_the_judge_is_sure(home, script):

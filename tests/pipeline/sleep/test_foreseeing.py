@@ -23,7 +23,7 @@ def test_each_foreseen_answer_is_found_under_its_own_question(script):
     asked = [("lasting", ("b",), []), ("relation", ("a", "b"), []), ("lasting", ("a longer one",), [])]
     with closing(Ledger(None)) as ledger:
         asker = Asker(ledger, script.chat, script.opinion, Prompts())
-        asker.foresee(asked)
+        asker.foresee([*asked, asked[0]])
         assert len(script.opinion.asked) == 3
         found = [ANSWERS[question][np.argmax(asker.opine(question, [(texts, [])]))] for question, texts, _ in asked]
     assert (found, len(script.opinion.asked)) == (["plan", "adds", "guess"], 3)
