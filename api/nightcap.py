@@ -557,7 +557,7 @@ class Nightcap:
         model: PathLike | None = None,
         *,
         prompts: PathLike | None = None,
-        on: Literal["scenarios", "realistic", "statements", "critiques", "verdicts"] = "scenarios",
+        on: Literal["scenarios", "realistic", "statements", "tangled", "critiques", "verdicts"] = "scenarios",
         first: int | None = None,
         progress: Progress | None = None,
     ) -> "Evaluation":

@@ -70,7 +70,7 @@ def evaluate(
     workspace: Workspace,
     model: PathLike | None,
     prompts: PathLike | None,
-    on: Literal["scenarios", "realistic", "statements", "critiques", "verdicts"],
+    on: Literal["scenarios", "realistic", "statements", "tangled", "critiques", "verdicts"],
     first: int | None,
     progress: Progress | None,
 ) -> "Evaluation":

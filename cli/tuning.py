@@ -17,7 +17,7 @@ from .options import Id, Json, Model, PromptFolder, app, group, opened
 from .output import as_json, count, progress_bars, report, say, table
 
 prompts = group("prompts", "List, show, copy, check and adopt prompt templates.")
-On = Literal["scenarios", "realistic", "statements", "critiques", "verdicts"]
+On = Literal["scenarios", "realistic", "statements", "tangled", "critiques", "verdicts"]
 Folder = Annotated[Path, typer.Argument(help="A folder of your own templates.", show_default=False)]
 
 

@@ -40,6 +40,8 @@ def isolated(request, tmp_path, monkeypatch):
     real = request.node.get_closest_marker("real_model")
     monkeypatch.setenv("NIGHTCAP_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("NIGHTCAP_CACHE", str(MODEL_CACHE if real else tmp_path / "cache"))
+    if real:  # A larger machine would take the medium preset, and fetch it.
+        monkeypatch.setenv("NIGHTCAP_MODEL", "small")
     monkeypatch.setattr(logging.getLogger("nightcap"), "handlers", [])
     monkeypatch.chdir(tmp_path)
     if real and not all(

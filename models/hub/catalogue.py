@@ -77,7 +77,7 @@ _SMOLLM2_TOKENIZER = (
 )
 MEDIUM = Listed(
     "medium",
-    "drafts; larger and slower",
+    "drafts; better on tangled notes, and slower",
     "HuggingFaceTB/SmolLM2-1.7B-Instruct",
     "31b70e2e869a7173562077fd711b654946d38674",
     "Apache-2.0",
@@ -140,7 +140,7 @@ SECOND_OPINION = Listed(
     ),
 )
 
-MEASURED = (SMALL, MEDIUM)
+MEASURED = (MEDIUM, SMALL)
 """The presets that `init` chooses among, the one that gave the best memory first."""
 
 PRESETS = {preset.name: preset for preset in (*MEASURED, STANDARD)}

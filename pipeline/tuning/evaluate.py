@@ -18,6 +18,7 @@ MEASURES = {
     "scenarios": "memory F1",
     "realistic": "memory F1",
     "statements": "statements right",
+    "tangled": "statements right",
     "critiques": "critiques obeyed",
     "verdicts": "agreement with your verdicts",
 }
@@ -26,6 +27,7 @@ _SETS: dict[str, tuple[Callable[[Night, Mapping[str, Any], Tally], None], str, l
     "scenarios": (play_project, "projects", "test"),
     "realistic": (play_project, "realistic", None),
     "statements": (play_statement, "statements", None),
+    "tangled": (play_statement, "tangled", None),
     "critiques": (play_critique, "redrafts", None),
 }
 

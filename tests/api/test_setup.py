@@ -37,8 +37,7 @@ def pinned(tmp_path):
     return lambda: load_settings(tmp_path / "home", {}).model
 
 
-def on_a_machine(monkeypatch, gigabytes, cores, measured=machine.MEASURED):
-    monkeypatch.setattr(machine, "MEASURED", measured)
+def on_a_machine(monkeypatch, gigabytes, cores):
     monkeypatch.setattr(machine, "default_threads", lambda: cores)
     monkeypatch.setattr(machine.psutil, "virtual_memory", lambda: SimpleNamespace(total=gigabytes * 2**30))
 
@@ -69,14 +68,14 @@ def test_random_weights_are_not_pinned(hub, cli, monkeypatch, tmp_path, pinned):
 
 @pytest.mark.parametrize(("gigabytes", "cores", "chosen"), [(64, 16, MEDIUM), (4, 16, SMALL), (64, 2, SMALL)])
 def test_the_best_measured_preset_that_fits_is_chosen(monkeypatch, gigabytes, cores, chosen):
-    on_a_machine(monkeypatch, gigabytes, cores, (MEDIUM, SMALL))
+    on_a_machine(monkeypatch, gigabytes, cores)
     assert machine.suitable_preset() is chosen
 
 
 def test_the_unmeasured_preset_is_used_only_by_name_or_when_alone(monkeypatch):
     on_a_machine(monkeypatch, 512, 16)
     assert machine.suitable_preset() is not STANDARD
-    for preset in (STANDARD, SMALL):
+    for preset in (STANDARD, SMALL, MEDIUM):
         preset.folder.mkdir(parents=True)
         preset.path.write_bytes(b"GGUF")
         assert loading.chosen_model(Settings()) == preset.name
@@ -85,7 +84,7 @@ def test_the_unmeasured_preset_is_used_only_by_name_or_when_alone(monkeypatch):
 
 
 def test_a_passing_failure_pins_nothing_and_a_refusal_takes_the_small_preset(hub, cli, monkeypatch, pinned):
-    on_a_machine(monkeypatch, 64, 16, (MEDIUM, SMALL))
+    on_a_machine(monkeypatch, 64, 16)
     hub.failures["medium"] = ModelError("Could not fetch it (HTTP 429).")
     assert cli("init").code == 1
     assert (pinned(), hub.pulled) == ("", ["medium"])

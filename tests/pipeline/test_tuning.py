@@ -6,7 +6,7 @@ from days import contents, pending, slept
 from scripted import SharedWords
 
 from nightcap.api import Nightcap, Refused
-from nightcap.pipeline.tuning import labelled
+from nightcap.pipeline.tuning import labelled, scoring
 from nightcap.pipeline.tuning.fit import fit, reliability
 
 SIXTY, FIVE = "The cache TTL is 60 seconds.", "The cache TTL is 300 seconds."
@@ -111,6 +111,15 @@ def test_eval_holds_whole_operations_against_their_confidence(home):
 def test_eval_on_statements_faults_a_sleep_that_only_copies(home):
     done = home.evaluate(on="statements", first=5)
     assert [grade for grade, _ in done.grades] == ["wrong_partial"] * 5
+
+
+def test_the_tangled_cases_pass_their_references_and_fault_a_sleep_that_only_copies(home):
+    cases = labelled.rows("tangled")
+    assert len(cases) == 100
+    assert all(scoring.says_what_it_should(case, case["reference"]) for case in cases)
+    assert [grade for grade, _ in home.evaluate(on="tangled", first=3).grades] == [
+        f"wrong_{case['kind']}" for case in cases[:3]
+    ]
 
 
 def test_the_templates_say_which_of_them_are_used(script, cli, monkeypatch):
