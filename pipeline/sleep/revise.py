@@ -133,13 +133,19 @@ def _changes_soundly(night: Night, claim: Claim, fact: Fact, text: str) -> None:
         raise _MayDrop(new, text)
 
 
+def _keeps_the_subject(claim: Claim, old: str) -> bool:
+    """What the note and the fact both speak of. The writer distilled the note without knowing that it mattered."""
+    subject = content_terms(claim.quote) & content_terms(old)
+    return not subject or share(subject, content_terms(claim.text)) >= _STILL_THERE
+
+
 def changed(night: Night, claim: Claim, fact: Fact, finding: Finding) -> Worded:
     """The whole fact as it now stands."""
     if claim.entry.verbatim:
         return claim.worded
     old = fact.text
     is_whole = finding.share("replaces") >= _WHOLE and not claim.is_vague
-    if is_whole and not _unexplained(claim, old, claim.text):
+    if is_whole and _keeps_the_subject(claim, old) and not _unexplained(claim, old, claim.text):
         return claim.worded
 
     def passes(text: str) -> None:

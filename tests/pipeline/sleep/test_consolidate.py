@@ -69,6 +69,16 @@ def test_a_revision_may_lack_the_notes_literals_if_the_judge_misses_nothing(
     assert ("It drops 4410. See whether that matters." in operation.warnings) is is_revised
 
 
+def test_a_statement_that_lost_the_facts_subject_does_not_take_its_place(home, script):
+    core, whole = "Audit exports are gzipped.", "Audit exports are plain text."
+    note = "Since the auditors struggled in the portal, audit exports became plain text."
+    home.remember(core)
+    script.writes(note, "The portal is plain text.")
+    script.opinion.told |= {("relation", (note, core)): "replaces", ("relation", (note, whole)): "same"}
+    script.chat.replies.append(whole)
+    assert [(op.kind, op.content) for op in slept(home, note)] == [("supersede", whole)]
+
+
 def test_a_later_note_is_judged_against_the_fact_as_it_now_stands(home, script, amending):
     home.remember(CORE)
     amending()
