@@ -73,7 +73,8 @@ def _only_rewords(night: Night, claim: Claim, fact: Fact, finding: Finding) -> b
         return False
     quoted = quoted_by(claim, fact)
     if check.entailment(night.asker, claim.text, fact.text, quoted)[0] >= _FOLLOWS:
-        return True
+        # A garbled statement may hold the old fact, where its note does not.
+        return check.entailment(night.asker, claim.quote, fact.text, quoted)[1] < _MOSTLY
     others = [other.text for other in fact.stating[-1:] if other.text != fact.text]
     return any(relate.relation(night, claim.quote, text, quoted).chances["same"] >= SAME for text in others)
 

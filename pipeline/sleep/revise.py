@@ -139,13 +139,21 @@ def _keeps_the_subject(claim: Claim, old: str) -> bool:
     return not subject or share(subject, content_terms(claim.text)) >= _STILL_THERE
 
 
+def _still_says_it(night: Night, claim: Claim, fact: Fact) -> bool:
+    """Whether the writer's statement holds the very fact that its note outdates."""
+    if claim.worded.by != BY_MODEL or absent(fact.text, claim.text):
+        return False
+    return check.entailment(night.asker, claim.text, fact.text, quoted_by(claim, fact))[0] >= _STILL_OUTDATED
+
+
 def changed(night: Night, claim: Claim, fact: Fact, finding: Finding) -> Worded:
     """The whole fact as it now stands."""
     if claim.entry.verbatim:
         return claim.worded
     old = fact.text
     is_whole = finding.share("replaces") >= _WHOLE and not claim.is_vague
-    if is_whole and _keeps_the_subject(claim, old) and not _unexplained(claim, old, claim.text):
+    is_fit = is_whole and _keeps_the_subject(claim, old) and not _unexplained(claim, old, claim.text)
+    if is_fit and not _still_says_it(night, claim, fact):
         return claim.worded
 
     def passes(text: str) -> None:

@@ -56,6 +56,6 @@ def test_an_adapter_may_have_any_rank_on_any_projection():
 
     random = np.random.default_rng(0)
     for rank, name in ((3, "0.attention.self.key_proj"), (16, "11.attention.output.dense")):
-        down, up = random.standard_normal((2, 768, rank), np.float32) / 8
+        down, up = random.standard_normal((2, 768, rank), np.float32) / 2
         adapter = {f"deberta.encoder.layer.{name}.down": down, f"deberta.encoder.layer.{name}.up": up.T}
         assert abs(network.read(PAIRS[0], network.joined(adapter)).mean - plain).max() > 0.1

@@ -79,6 +79,17 @@ def test_a_statement_that_lost_the_facts_subject_does_not_take_its_place(home, s
     assert [(op.kind, op.content) for op in slept(home, note)] == [("supersede", whole)]
 
 
+def test_a_garbled_statement_does_not_turn_a_change_into_a_repeat(home, script):
+    core, whole = "Builds run on Jenkins.", "Builds run on Drone."
+    note, garbled = "Jenkins is gone; builds moved to Drone.", "Jenkins builds run on Drone."
+    home.remember(core)
+    script.opinion.tell("lasting", "messy", "Jenkins is gone", "builds moved to Drone.")
+    script.writes(note, garbled)
+    script.opinion.told |= {("relation", (note, core)): "replaces", ("relation", (note, whole)): "same"}
+    script.chat.replies.append(whole)
+    assert [(op.kind, op.content) for op in slept(home, note)] == [("supersede", whole)]
+
+
 def test_a_later_note_is_judged_against_the_fact_as_it_now_stands(home, script, amending):
     home.remember(CORE)
     amending()
