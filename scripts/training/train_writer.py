@@ -53,7 +53,6 @@ ROUNDS = {
         Round({range(2, 11): 1.0}, 1.0, 0.0),
         Round({range(20, 40): 1.0}, 0.8, 0.0),
         Round({range(40): 0.12, range(40, 60): 0.5, range(60, 70): 1.0}, 0.6, 0.0),
-        Round({range(70): 0.04, range(70, 80): 1.0}, 0.4, 0.0),
     ),
     "medium": (
         Round({range(50): 0.28}, 1.0, 0.0, first_layer=12),
