@@ -22,7 +22,7 @@ _CANNOT_STAND_ALONE = 0.6
 _SURELY_A_FRAGMENT = 0.85
 _AS_SURE = 0.1
 _FORESEEN = 4
-"""Claims. With more, too many answers are about facts that have changed by their turn."""
+"""Claims. Few, since an answer is wasted if its fact has changed by their turn."""
 
 
 def _is_echo_of(claim: Claim, core: Core) -> bool:

@@ -32,9 +32,7 @@ AN_EVENT = "An event took place."
 
 
 def _holds(night: Night, claim: Claim, statement: str) -> float:
-    """The chance that the note has nothing lasting which the statement lacks."""
-    found = relate.relation(night, claim.quote, statement, [claim.entry.id])
-    return found.chances["same"] * found.share("same")
+    return relate.holds_all(night, claim.quote, statement, [claim.entry.id])
 
 
 def _holds_the_note(night: Night, claim: Claim, statement: str) -> None:

@@ -20,6 +20,12 @@ def relation(night: Night, note: str, fact: str, quoted: Sequence[str]) -> Findi
     return night.judge.decide([Query("relation", (note, fact), tuple(quoted), likeness(night, note, fact))])[0]
 
 
+def holds_all(night: Night, note: str, statement: str, quoted: Sequence[str]) -> float:
+    """The chance that the note has nothing lasting which the statement lacks."""
+    found = relation(night, note, statement, quoted)
+    return found.chances["same"] * found.share("same")
+
+
 def asking(note: str, fact: str, quoted: Sequence[str]) -> list[Asked]:
     """What `relation` would ask the second opinion."""
     return [] if equivalent(note, fact) else [("relation", (note, fact), quoted)]

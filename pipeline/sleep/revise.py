@@ -101,8 +101,7 @@ def _unexplained(claim: Claim, old: str, text: str) -> list[str]:
 
 
 def _says_it_all(night: Night, claim: Claim, fact: Fact, text: str) -> bool:
-    found = relate.relation(night, claim.quote, text, quoted_by(claim, fact))
-    return found.chances["same"] * found.share("same") >= _SAYS_IT_ALL
+    return relate.holds_all(night, claim.quote, text, quoted_by(claim, fact)) >= _SAYS_IT_ALL
 
 
 def _changes_soundly(night: Night, claim: Claim, fact: Fact, text: str) -> None:
