@@ -32,7 +32,7 @@ _ROTATION = np.array(
 )
 
 
-def _strongest(weights: Floats) -> tuple[Floats, Floats]:
+def strongest(weights: Floats) -> tuple[Floats, Floats]:
     """The matrix's strongest directions, found by power iteration, in the shape of an adapter."""
     down = np.random.default_rng(0).standard_normal((weights.shape[1], _EXACT_RANK), np.float32)
     for _ in range(4):
@@ -99,7 +99,7 @@ class _Writer:
         rounded = op("QuantizeLinear", op("Mul", turned, op("Reciprocal", peak)), step, zero)
         results = []
         for name, (weights, bias) in matrices.items():
-            down, up = _strongest(weights)
+            down, up = strongest(weights)
             matrix, scales = _rounded(weights - up.T @ down.T)
             y = op("MatMulIntegerToFloat", rounded, matrix, step, scales, zero, domain=_MICROSOFT)
             # The strongest directions go out, and come back joined with an adapter: once, and not for every case.

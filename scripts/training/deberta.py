@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import torch
-from precision import FROZEN
+from precision import FROZEN, IN_8_BITS
+from rounded import Rounded
 from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn import functional
 
 from nightcap.models.boundary import ANSWERS, Question
+from nightcap.models.judge.graph import strongest
 
 LAYERS, HEADS, WIDTH = 12, 12, 768
 BUCKETS, MAX_POSITION = 256, 512
@@ -23,6 +25,7 @@ PROJECTIONS = (
     "intermediate.dense",
     "output.dense",
 )
+ADAPTED = [f"deberta.encoder.layer.{layer}.{projection}" for layer in range(LAYERS) for projection in PROJECTIONS]
 
 Adapter = dict[str, Tensor]
 
@@ -40,23 +43,30 @@ def _by_head(x: Tensor) -> Tensor:
     return x.reshape(*x.shape[:-1], HEADS, -1).transpose(-2, -3)
 
 
+def _rounded(weight: Tensor) -> tuple[Rounded, Tensor, Tensor]:
+    """As in a sleep, the matrix's strongest directions stay in float32."""
+    down, up = map(torch.from_numpy, strongest(weight.numpy()))
+    return Rounded(weight - (down @ up).T), down, up
+
+
 class Deberta:
     def __init__(self, folder: Path) -> None:
         self._weights = {name: values.to(FROZEN) for name, values in load_file(folder / "model.safetensors").items()}
+        self._rounded: dict[str, tuple[Rounded, Tensor, Tensor]] = {}
         relative = self._normalise(self._weights["deberta.encoder.rel_embeddings.weight"], "deberta.encoder")
         self._positions = {
             name: _by_head(self._linear(relative, name, {}))
             for name in (f"deberta.encoder.layer.{layer}.{side}" for layer in range(LAYERS) for side in PROJECTIONS[:2])
         }
+        if IN_8_BITS:
+            self._rounded = {name: _rounded(self._weights[f"{name}.weight"]) for name in ADAPTED}
 
     def new_adapter(self, rank: int, questions: Sequence[Question]) -> Adapter:
         adapter = {}
-        for layer in range(LAYERS):
-            for projection in PROJECTIONS:
-                name = f"deberta.encoder.layer.{layer}.{projection}"
-                outputs, inputs = self._weights[f"{name}.weight"].shape
-                adapter[f"{name}.down"] = torch.randn(inputs, rank) / math.sqrt(inputs)
-                adapter[f"{name}.up"] = torch.zeros(rank, outputs)
+        for name in ADAPTED:
+            outputs, inputs = self._weights[f"{name}.weight"].shape
+            adapter[f"{name}.down"] = torch.randn(inputs, rank) / math.sqrt(inputs)
+            adapter[f"{name}.up"] = torch.zeros(rank, outputs)
         for question in questions:
             adapter[f"{question}.weight"] = torch.zeros(len(ANSWERS[question]), WIDTH)
             adapter[f"{question}.bias"] = torch.zeros(len(ANSWERS[question]))
@@ -66,7 +76,11 @@ class Deberta:
 
     def _linear(self, x: Tensor, name: str, adapter: Adapter) -> Tensor:
         flat = x.reshape(-1, x.shape[-1])
-        y = functional.linear(flat, self._weights[f"{name}.weight"], self._weights[f"{name}.bias"])
+        if name in self._rounded:
+            rest, down, up = self._rounded[name]
+            y = rest(flat).addmm_(flat @ down, up).add_(self._weights[f"{name}.bias"])
+        else:
+            y = functional.linear(flat, self._weights[f"{name}.weight"], self._weights[f"{name}.bias"])
         if f"{name}.down" in adapter:
             y = y.addmm_(flat @ adapter[f"{name}.down"].to(FROZEN), adapter[f"{name}.up"].to(FROZEN))
         return y.reshape(*x.shape[:-1], -1)

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 import gguf
 import torch
-from precision import FROZEN
+from precision import FROZEN, IN_8_BITS
 from rounded import Rounded
 from torch import Tensor, nn
 from torch.nn import functional
@@ -30,7 +30,6 @@ from nightcap.models.hub.catalogue import PRESETS, Listed
 RANK, ALPHA = 8, 16
 PROJECTIONS = ("q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj")
 RATE, WARM_UP_STEPS = 7e-4, 15
-IN_8_BITS = torch.float32 == FROZEN and torch.backends.cpu.get_cpu_capability().startswith("AVX")
 STEPS_BETWEEN_CHECKPOINTS = 10
 
 Tokens = tuple[list[int], list[int]]
