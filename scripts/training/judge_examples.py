@@ -13,8 +13,10 @@ from nightcap.memory.search.vectors import Embedder
 from nightcap.models.boundary import Question
 from nightcap.pipeline.tuning import labelled
 
-# Later parts are for the writer alone: a round on their stories had the judge take changes for status.
+# Parts 60 to 79 are for the writer alone: a round on their stories had the judge take changes for status.
 PLAIN_PARTS, HARD_PARTS = range(50), range(50, 60)
+CLOSE_PARTS = (range(80, 90), range(90, 100))
+"""One range for each epoch."""
 # The shares of the plain parts' examples that the later rounds see.
 SEVERAL_SEEN, MESSY_SEEN, OTHERS_SEEN, SEEN_AGAIN = 0.6, 0.35, 0.09, 0.25
 CHANGES = ("replaces", "amends")
@@ -110,7 +112,7 @@ def _of_family(family: rows.Row) -> Iterator[Weighted]:
 
 
 def _of_neighbours(families: list[rows.Row], embedder: Embedder, chance: Random) -> Iterator[Weighted]:
-    """Each note against a near core of its project that it does not bear on, as a sleep would ask."""
+    """Each note, or a core that has none, against a near core of its project that it does not bear on."""
     projects = defaultdict(list)
     for family in families:
         projects[family.get("project")].append(family)
@@ -119,6 +121,9 @@ def _of_neighbours(families: list[rows.Row], embedder: Embedder, chance: Random)
         # Outside a project, the very nearest other core may be the same fact by chance.
         nearest = (-vectors @ vectors.T).argsort()[:, 1:4] if project else (-vectors @ vectors.T).argsort()[:, 2:4]
         for family, near in zip(members, nearest, strict=True):
+            if not family["notes"]:
+                for chance_seen, other in zip((1.0, 0.6, 0.3), near, strict=False):
+                    yield chance_seen, _pair(family["core"], members[other]["core"], "different")
             for note in family["notes"]:
                 if note["rel"] != "none" and len(near):
                     other = members[chance.choice([near[0], *near])]["core"]
@@ -185,12 +190,22 @@ def about_kinds(embedder: Embedder, seed: int) -> list[Example]:
     return [each for each in about_notes(embedder, seed) if chance.random() < shares.get(each.answers, OTHERS_SEEN)]
 
 
+def _seen_again(embedder: Embedder, parts: range, chance: Random) -> list[Example]:
+    """Enough of an earlier round that none of it is forgotten."""
+    found = about_notes(embedder, chance.getrandbits(32), parts)
+    return [each for each in found if chance.random() < (SEVERAL_SEEN if each.answers == ("several",) else SEEN_AGAIN)]
+
+
 def about_hard_notes(embedder: Embedder, seed: int) -> list[Example]:
-    """A round on repeats and changes in quite other words, with enough of the rest that none is forgotten."""
-    chance = Random(seed)
-    plain = about_notes(embedder, chance.getrandbits(32))
-    again = [each for each in plain if chance.random() < (SEVERAL_SEEN if each.answers == ("several",) else SEEN_AGAIN)]
-    return again + about_notes(embedder, seed, HARD_PARTS)
+    """A round on repeats and changes in quite other words."""
+    return _seen_again(embedder, PLAIN_PARTS, Random(seed)) + about_notes(embedder, seed, HARD_PARTS)
+
+
+def about_close_notes(embedder: Embedder, seed: int) -> list[Example]:
+    """A round on edited lines, oblique changes, and separate facts on one narrow subject."""
+    chance = Random(CLOSE_PARTS[seed].start)
+    again = _seen_again(embedder, PLAIN_PARTS, chance) + _seen_again(embedder, HARD_PARTS, chance)
+    return again + about_notes(embedder, seed, CLOSE_PARTS[seed])
 
 
 def about_critiques(embedder: Embedder, seed: int) -> list[Example]:

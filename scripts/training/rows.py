@@ -9,10 +9,10 @@ DATA = Path(__file__).with_name("data")
 Row = dict[str, Any]
 
 
-def read(folder: str, parts: range = range(100)) -> list[Row]:
+def read(folder: str, parts: range = range(1000)) -> list[Row]:
     """A file's name ends in the number of its part."""
     rows = []
     for file in sorted((DATA / folder).glob("*.jsonl")):
-        if int(file.stem[-2:]) in parts:
+        if int(file.stem.rpartition("-")[2]) in parts:
             rows += [json.loads(line) for line in file.read_text(encoding="utf-8").splitlines()]
     return rows

@@ -21,6 +21,7 @@ from judge_examples import (
     SEEN_AGAIN,
     SEVERAL_SEEN,
     Example,
+    about_close_notes,
     about_critiques,
     about_hard_notes,
     about_kinds,
@@ -42,7 +43,7 @@ SMOOTHING = 0.03
 STEPS_BETWEEN_CHECKPOINTS = 50
 # For each round: its examples, its epochs, and the share of the learning rate that it falls from.
 ROUNDS = {
-    "notes": ((about_notes, 3, 1.0), (about_kinds, 1, 0.3), (about_hard_notes, 2, 0.7)),
+    "notes": ((about_notes, 3, 1.0), (about_kinds, 1, 0.3), (about_hard_notes, 2, 0.7), (about_close_notes, 2, 0.8)),
     "critiques": ((about_critiques, 5, 1.0),),
 }
 RANK = {"notes": 16, "critiques": 8}
@@ -119,7 +120,7 @@ def main() -> None:
             print(f"step {step}: loss {sum(losses) / len(losses):.3f}, {time.monotonic() - started:.0f} s", flush=True)
             losses = []
     if name == "notes":
-        # The last round saw more notes of several facts than there are.
+        # The last rounds saw more notes of several facts than there are.
         adapter["lasting.bias"].data[ANSWERS["lasting"].index("several")] -= math.log(SEVERAL_SEEN / SEEN_AGAIN)
     save(adapter, arguments.to / f"{name}.safetensors")
 
