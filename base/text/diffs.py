@@ -5,7 +5,7 @@ import re
 from typing import Literal
 
 from .literals import absent
-from .terms import STOP_WORDS, content_terms
+from .terms import STOP_WORDS, content_terms, words
 
 Change = tuple[Literal["same", "removed", "added"], str]
 
@@ -18,6 +18,14 @@ def word_diff(before: str, after: str) -> tuple[Change, ...]:
         gone, come = "".join(old[old_start:old_end]), "".join(new[new_start:new_end])
         changes += [("same", gone)] if tag == "equal" else [("removed", gone), ("added", come)]
     return tuple(change for change in changes if change[1])
+
+
+def inserted(before: str, after: str) -> str:
+    """What was put in at one place past the start, if nothing else differs."""
+    old, new = words(before), words(after)
+    start = next((place for place, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), len(old))
+    end = start + len(new) - len(old)
+    return " ".join(new[start:end]) if 0 < start < end and new[end:] == old[start:] else ""
 
 
 def phrases_only_in(text: str, other: str) -> list[str]:

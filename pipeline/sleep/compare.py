@@ -22,6 +22,8 @@ _FITS, _SURELY_THIS = 0.8, 0.1
 SAME = 0.7
 # A false supersede is the worst error, but leaving both values current is an error too.
 CHANGED, _SURELY_CHANGED = 0.7, 0.8
+_CHANGED_IF_CLOSE, _CHANGED_IF_TOGETHER = 0.55, 0.97
+_CLOSE = 0.6
 _CHANGED_FOR_GOOD = 0.53
 DOUBT = 0.3
 _REVERTED = 0.8
@@ -40,6 +42,8 @@ class Comparison:
     claim: Claim
     fact: Fact
     finding: Finding
+    bar: float = CHANGED
+    """The chance from which it counts as a change."""
 
     def chance(self, answer: str) -> float:
         return self.finding.chances[answer]
@@ -49,7 +53,7 @@ class Comparison:
         # What may be only a musing must not retire a fact.
         is_meant = self.claim.promoted_by or self.claim.entry.replaces_id
         changed = self.chance("changed")
-        if changed >= CHANGED and (is_meant or changed * self.claim.lasting >= _CHANGED_FOR_GOOD):
+        if changed >= self.bar and (is_meant or changed * self.claim.lasting >= _CHANGED_FOR_GOOD):
             return "changed"
         # A note with no subject must be about some other fact.
         if self.finding.answer == "changed" and self.claim.lasting * self.claim.is_a("fragment") >= _FITS:
@@ -87,11 +91,18 @@ def _is_torn_repeat(night: Night, claim: Claim, fact: Fact, finding: Finding) ->
     return check.entailment(night.asker, fact.text, claim.text, quoted_by(claim, fact))[1] < DOUBT
 
 
+def _stand_together(claim: Claim, fact: Fact) -> bool:
+    """Neither is the newer, as with the lines of one file, and the note tells of no change."""
+    return claim.entry.observed_at == fact.latest.order[0] and claim.is_a("clean") >= _MOSTLY and not claim.is_vague
+
+
 def _is_new_edition(claim: Claim, fact: Fact, finding: Finding) -> bool:
     """The same line, edited. The judge is sure that it is this fact, but torn between a change and an addition."""
     old, new = content_terms(fact.text), content_terms(claim.text)
     kept = min(share(old, new), share(new, old) + _LONGER)
-    if finding.chances["different"] > 1 - _FITS or kept < _EDITED or old <= new:
+    if finding.chances["different"] > 1 - _FITS or kept < _EDITED or _stand_together(claim, fact):
+        return False
+    if old <= new and not absent(fact.text, claim.text):
         return False
     # The judge reads only the start of a long text.
     is_unread = kept >= _BARELY_EDITED and len(old) >= _LONG and bool(absent(fact.text, claim.text))
@@ -117,6 +128,14 @@ def _without_the_story(night: Night, claim: Claim, fact: Fact, finding: Finding)
     return plainer if plainer.chances["changed"] >= _SURELY_CHANGED else finding
 
 
+def _bar(night: Night, claim: Claim, fact: Fact) -> float:
+    """When two texts were written, and how alike they are, is evidence beside the judge's."""
+    if _stand_together(claim, fact):
+        return _CHANGED_IF_TOGETHER
+    is_close = not claim.is_vague and relate.likeness(night, claim.text, fact.text) >= _CLOSE
+    return _CHANGED_IF_CLOSE if is_close else CHANGED
+
+
 def compare(night: Night, claim: Claim, fact: Fact) -> Comparison:
     """The judge sees the note's own words, in which a change or a retraction shows best."""
     quoted = quoted_by(claim, fact)
@@ -140,7 +159,7 @@ def compare(night: Night, claim: Claim, fact: Fact) -> Comparison:
         different = finding.chances["different"]
         chances = {"same": 0.0, "changed": 1 - different, "different": different}
         finding = Finding(chances, finding.signals, {"replaces": 1.0})
-    return Comparison(claim, fact, finding)
+    return Comparison(claim, fact, finding, _bar(night, claim, fact))
 
 
 def _is_comparable(claim: Claim, fact: Fact) -> bool:

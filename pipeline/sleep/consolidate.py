@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ...base.errors import BadReply
+from ...base.text.diffs import inserted
 from ...base.text.echoes import is_echo
 from ...base.text.literals import absent
-from ...base.text.terms import equivalent, names
+from ...base.text.terms import content_terms, equivalent, names
 from ...memory.records import Core
 from ...memory.store import ids
 from ..ask.judge import Finding
@@ -30,6 +31,11 @@ def _is_echo_of(claim: Claim, core: Core) -> bool:
     end = claim.entry.ends_at
     is_news = (claim.entry.verbatim and not core.verbatim) or (end and core.ends_at and end > core.ends_at)
     return not is_news and is_echo(claim.quote, core.content)
+
+
+def _lengthens(claim: Claim, fact: str) -> bool:
+    """The judge overlooks an item that is slipped into a line, which would then be lost."""
+    return claim.text == claim.quote and bool(content_terms(inserted(fact, claim.text)) - content_terms(fact))
 
 
 class Memory:
@@ -56,7 +62,7 @@ class Memory:
         lacking = set(absent(claim.text, value.worded.text))
         if comparison.chance("same") * comparison.finding.share("same") >= _ONLY_REPEATS:
             lacking -= names(claim.text)  # Such as who said so this time. The operation lists them as dropped.
-        if lacking or comparison.finding.share("adds") >= _ADDS:
+        if lacking or comparison.finding.share("adds") >= _ADDS or _lengthens(claim, value.worded.text):
             if value.verbatim:
                 raise BadReply("That one keeps its exact words.")
             worded = revise.extended(self._night, claim, comparison.fact)

@@ -194,7 +194,9 @@ def extended(night: Night, claim: Claim, fact: Fact) -> Worded:
         harm = rewording.objection(fact.text, text)
         if harm:
             raise BadReply(f"It would {harm}.")
-        if relate.relation(night, fact.text, text, quoted_by(claim, fact)).answer != "same":
+        # Beside a longer list, the judge takes the core's own for one that has lost an item.
+        is_lengthened = text == claim.text and content_terms(fact.text) <= content_terms(text)
+        if not is_lengthened and relate.relation(night, fact.text, text, quoted_by(claim, fact)).answer != "same":
             raise BadReply("It no longer says what the core says.")
 
     with suppress(BadReply):

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nightcap.base.text import dates, sentences
-from nightcap.base.text.diffs import phrases_only_in
+from nightcap.base.text.diffs import inserted, phrases_only_in
 from nightcap.base.text.literals import absent, literals, unfounded, without_stray_backticks
 
 FRIDAY = date(2026, 4, 10)
@@ -96,3 +96,18 @@ def test_cutting_loses_nothing(text):
 @given(ODD_TEXT)
 def test_a_text_holds_its_own_literals(text):
     assert absent(text, text) == []
+
+
+@pytest.mark.parametrize(
+    ("after", "words"),
+    [
+        ("Sizes are small, extra wide, large.", "extra wide"),
+        ("Sizes are small, large or huge.", "or huge"),
+        ("Reminder: sizes are small, large.", ""),
+        ("Sizes are small, wide, huge.", ""),
+        ("Sizes are large.", ""),
+        ("sizes are small large", ""),
+    ],
+)
+def test_inserted_words_are_found_only_where_nothing_else_differs(after, words):
+    assert inserted("Sizes are small, large.", after) == words

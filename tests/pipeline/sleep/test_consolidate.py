@@ -168,14 +168,6 @@ def test_a_torn_judge_takes_a_note_with_no_new_value_or_contradiction_for_a_repe
     assert [op.kind for op in slept(home, note)] == [kind]
 
 
-def test_an_edited_line_replaces_its_earlier_edition_though_the_judge_is_torn(home, script):
-    old, new = "Format the web app with `fmt` before a commit.", "Format the web app with `tidy` before a push."
-    core = home.remember(old)
-    script.opinion.told["relation", (new, old)] = {"adds": 0.5, "replaces": 0.45}
-    script.opinion.tell("entailment", "neutral", old)
-    assert [(op.kind, op.target_id, op.content) for op in slept(home, new)] == [("supersede", core.id, new)]
-
-
 def test_doubt_keeps_both(home, script, amending):
     home.remember(CORE)
     amending()

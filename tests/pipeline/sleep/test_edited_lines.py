@@ -1,0 +1,58 @@
+"""A line of an instruction file, and its later editions and neighbours."""
+
+import pytest
+from days import on, slept
+
+LINE = "Thumbnails are cut for albums and posters."
+LONGER = "Thumbnails are cut for albums, banners and posters."
+EDITED = "Thumbnails are cut for albums and flyers."
+
+
+def test_an_edited_line_replaces_its_earlier_edition_though_the_judge_is_torn(home, script):
+    old, new = "Format the web app with `fmt` before a commit.", "Format the web app with `tidy` before a push."
+    core = home.remember(old)
+    script.opinion.told["relation", (new, old)] = {"adds": 0.5, "replaces": 0.45}
+    script.opinion.tell("entailment", "neutral", old)
+    assert [(op.kind, op.target_id, op.content) for op in slept(home, new)] == [("supersede", core.id, new)]
+
+
+def test_a_command_that_gains_an_argument_is_a_new_edition_though_the_judge_is_torn(home, script):
+    old, new = "Seed the shop with `seed shop`.", "Seed the shop with `seed --fresh shop`."
+    home.remember(old)
+    script.opinion.told["relation", (new, old)] = {"adds": 0.5, "replaces": 0.45}
+    assert [(op.kind, op.content) for op in slept(home, new)] == [("supersede", new)]
+
+
+@pytest.mark.parametrize("relation", ["same", "adds"])
+def test_an_item_that_is_slipped_into_a_list_restates_the_core(home, script, relation):
+    home.remember(LINE)
+    script.opinion.told |= {("relation", (LONGER, LINE)): relation, ("relation", (LINE, LONGER)): "replaces"}
+    assert [(op.kind, op.restated) for op in slept(home, LONGER)] == [("attach", LONGER)]
+
+
+def test_a_longer_line_that_lacks_a_word_of_the_core_does_not_restate_it_unjudged(home, script):
+    core = "Thumbnails are cut nightly for albums, covers and posters."
+    note = "Thumbnails are cut for albums, banners, covers and posters."
+    home.remember(core)
+    script.opinion.told["relation", (note, core)] = "adds"
+    (operation,) = slept(home, note)
+    assert "nightly" in operation.restated
+
+
+@pytest.mark.parametrize(("note", "kind"), [(EDITED, "supersede"), ("Thumbnails come from one resizer.", "new_core")])
+def test_a_change_in_nearly_the_same_words_needs_a_less_sure_judge(home, script, note, kind):
+    home.remember(LINE)
+    script.opinion.told["relation", (note, LINE)] = {"replaces": 0.6, "different": 0.38}
+    assert [operation.kind for operation in slept(home, note)] == [kind]
+
+
+@pytest.mark.parametrize(
+    ("hour", "chance", "kept"), [(9, 0.9, {LINE, EDITED}), (10, 0.9, {EDITED}), (9, 0.99, {EDITED})]
+)
+def test_lines_of_one_moment_hold_together_unless_the_judge_is_very_sure(home, script, hour, chance, kept):
+    home.add(LINE, observed_at=on(3))
+    home.add(EDITED, observed_at=on(3, hour))
+    script.opinion.told["relation", (EDITED, LINE)] = {"replaces": chance}
+    operations = slept(home)
+    assert {operation.content for operation in operations} == kept
+    assert any("may contradict" in warning for op in operations for warning in op.warnings) is (len(kept) == 2)
