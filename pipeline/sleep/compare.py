@@ -19,7 +19,7 @@ _MOST_ASKED, _MOST_ASKED_IF_VAGUE = 4, 5
 _NEARLY, _HALF = 0.85, 0.55
 _FITS, _SURELY_THIS = 0.8, 0.1
 # A fact that is taken for a repeat gets no core, which is worse than a second core for one fact.
-SAME = 0.7
+SAME, _ONLY_REPEATS = 0.7, 0.85
 # A false supersede is the worst error, but leaving both values current is an error too.
 CHANGED, _SURELY_CHANGED = 0.7, 0.8
 _CHANGED_IF_CLOSE, _CHANGED_IF_TOGETHER = 0.55, 0.97
@@ -59,6 +59,10 @@ class Comparison:
         if self.finding.answer == "changed" and self.claim.lasting * self.claim.is_a("fragment") >= _FITS:
             return "changed"
         return "same" if self.chance("same") >= SAME else "different"
+
+    @property
+    def only_repeats(self) -> bool:
+        return self.chance("same") * self.finding.share("same") >= _ONLY_REPEATS
 
     @property
     def retracts(self) -> bool:

@@ -14,10 +14,10 @@ from ..ask.judge import Finding
 from ..night import Night
 from . import relate, revise
 from .compare import DOUBT, Comparison, compare, comparisons, foresee
-from .facts import BY_MODEL, Claim, Fact, Node, Value, failing_alone
+from .facts import BY_MODEL, Claim, Fact, Node, Value, Worded, failing_alone
 from .graph import TopicGraph, named_core
 
-_ADDS, _ONLY_REPEATS = 0.5, 0.85
+_ADDS = 0.5
 _CANNOT_STAND_ALONE = 0.6
 # A jotted change that names its subject reads much like one that does not, and to leave it loses a fact.
 _SURELY_A_FRAGMENT = 0.85
@@ -56,16 +56,26 @@ class Memory:
         self.facts.append(fact)
         return fact
 
+    def _restated(self, comparison: Comparison) -> Worded:
+        claim, fact = comparison.claim, comparison.fact
+        if fact.latest.verbatim:
+            raise BadReply("That one keeps its exact words.")
+        try:
+            return revise.extended(self._night, claim, fact)
+        except BadReply:
+            # A story that only repeats a fact can leave a stray literal in its statement, which is then no new fact.
+            if comparison.only_repeats and claim.text != claim.quote:
+                return fact.latest.worded
+            raise
+
     def _confirm(self, comparison: Comparison) -> None:
         """Evidence alone, if the fact holds all that the claim says. Else the fact is restated with it."""
         claim, value = comparison.claim, comparison.fact.latest
         lacking = set(absent(claim.text, value.worded.text))
-        if comparison.chance("same") * comparison.finding.share("same") >= _ONLY_REPEATS:
+        if comparison.only_repeats:
             lacking -= names(claim.text)  # Such as who said so this time. The operation lists them as dropped.
         if lacking or comparison.finding.share("adds") >= _ADDS or _lengthens(claim, value.worded.text):
-            if value.verbatim:
-                raise BadReply("That one keeps its exact words.")
-            worded = revise.extended(self._night, claim, comparison.fact)
+            worded = self._restated(comparison)
             if not equivalent(worded.text, value.worded.text):
                 value.worded = replace(worded, warnings=value.worded.warnings + worded.warnings)
         value.nodes.append(claim)

@@ -7,7 +7,7 @@ from ...base.errors import BadReply
 from ...base.text import dates
 from ...base.text.literals import absent, holds, literals
 from ...base.text.sentences import clauses, sentences, standalone
-from ...base.text.terms import content_terms, identifiers, overlap, share
+from ...base.text.terms import CODE_SPAN, content_terms, identifiers, overlap, share
 from ..ask.asker import Asked
 from ..ask.judge import Query
 from ..night import Night
@@ -204,8 +204,11 @@ def _lesson(night: Night, claim: Claim) -> str | None:
     if len(clean) != 1 or any(part.lasting >= _A_FACT and absent(part.quote, clean[0]) for part in read):
         return None
     # A rule that has no word of the story's opening, or of the sentence before it, may lean on them for its subject.
-    before = parts[max(0, parts.index(clean[0]) - 1)]
-    if not all(content_terms(clean[0]) & content_terms(part) for part in (parts[0], before)):
+    story = parts[: parts.index(clean[0])]
+    if not all(content_terms(clean[0]) & content_terms(part) for part in (*story[:1], *story[-1:])):
+        return None
+    # So may one that lacks something which the story names in code.
+    if not all(holds(clean[0], code) for code in CODE_SPAN.findall(" ".join(story))):
         return None
     return clean[0] if _holds(night, claim, clean[0]) >= _SURELY_HOLDS_IT else None
 

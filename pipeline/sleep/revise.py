@@ -138,6 +138,12 @@ def _keeps_the_subject(claim: Claim, old: str) -> bool:
     return not subject or share(subject, content_terms(claim.text)) >= _STILL_THERE
 
 
+def _keeps_the_new_value(claim: Claim, old: str) -> bool:
+    """The writer may distil a change into its consequence, so that the old value goes and none takes its place."""
+    new = absent(claim.quote, old)
+    return not new or not absent(old, claim.quote) or any(holds(claim.text, literal) for literal in new)
+
+
 def _still_says_it(night: Night, claim: Claim, fact: Fact) -> bool:
     """Whether the writer's statement holds the very fact that its note outdates."""
     if claim.worded.by != BY_MODEL or absent(fact.text, claim.text):
@@ -151,8 +157,8 @@ def changed(night: Night, claim: Claim, fact: Fact, finding: Finding) -> Worded:
         return claim.worded
     old = fact.text
     is_whole = finding.share("replaces") >= _WHOLE and not claim.is_vague
-    is_fit = is_whole and _keeps_the_subject(claim, old) and not _unexplained(claim, old, claim.text)
-    if is_fit and not _still_says_it(night, claim, fact):
+    is_fit = is_whole and _keeps_the_subject(claim, old) and _keeps_the_new_value(claim, old)
+    if is_fit and not _unexplained(claim, old, claim.text) and not _still_says_it(night, claim, fact):
         return claim.worded
 
     def passes(text: str) -> None:
@@ -195,7 +201,7 @@ def extended(night: Night, claim: Claim, fact: Fact) -> Worded:
         if harm:
             raise BadReply(f"It would {harm}.")
         # Beside a longer list, the judge takes the core's own for one that has lost an item.
-        is_lengthened = text == claim.text and content_terms(fact.text) <= content_terms(text)
+        is_lengthened = text == claim.quote and content_terms(fact.text) <= content_terms(text)
         if not is_lengthened and relate.relation(night, fact.text, text, quoted_by(claim, fact)).answer != "same":
             raise BadReply("It no longer says what the core says.")
 

@@ -79,6 +79,29 @@ def test_a_statement_that_lost_the_facts_subject_does_not_take_its_place(home, s
     assert [(op.kind, op.content) for op in slept(home, note)] == [("supersede", whole)]
 
 
+def test_a_statement_that_lost_the_new_value_does_not_take_the_facts_place(home, script):
+    core, whole = (f"The importer needs Ruby {version} on every host." for version in ("3.1", "3.4"))
+    note = "Upgraded the importer to Ruby 3.4 after lunch, so every host needs that."
+    home.remember(core)
+    script.writes(note, "Every host needs Ruby for the importer.")
+    script.opinion.told |= {("relation", (note, core)): "replaces", ("relation", (note, whole)): "same"}
+    script.chat.replies.append(whole)
+    assert [(op.kind, op.content) for op in slept(home, note)] == [("supersede", whole)]
+
+
+@pytest.mark.parametrize(("same", "kind"), [(0.99, "attach"), (0.75, "new_core")])
+def test_a_story_that_surely_repeats_a_core_makes_no_core_of_its_stray_literal(home, script, same, kind):
+    core, statement = "Uploads are scanned before they are stored.", "Uploads are scanned before 40 are stored."
+    note = "Lost 40 minutes on a slow form, and it was only that uploads are scanned before they are stored."
+    home.remember(core)
+    script.writes(note, statement)
+    script.opinion.told["relation", (note, core)] = {"same": same, "different": 1 - same}
+    script.chat.replies += [core, core]
+    (operation,) = slept(home, note)
+    assert (operation.kind, operation.restated) == (kind, None)
+    assert ("40" in operation.dropped) is (kind == "attach")
+
+
 def test_a_garbled_statement_does_not_turn_a_change_into_a_repeat(home, script):
     core, whole = "Builds run on Jenkins.", "Builds run on Drone."
     note, garbled = "Jenkins is gone; builds moved to Drone.", "Jenkins builds run on Drone."

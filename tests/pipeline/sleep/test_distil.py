@@ -57,6 +57,15 @@ def test_a_clean_sentence_with_no_word_of_the_one_before_is_given_its_subject_to
     assert contents(slept(home, note)) == [whole]
 
 
+def test_a_clean_sentence_that_lacks_what_the_story_names_in_code_is_given_its_subject(home, script, smallest):
+    story, rule = "The `till-feed` queue backed up.", "That queue needs two consumers."
+    note, whole = f"{story} {rule}", "The `till-feed` queue needs two consumers."
+    script.opinion.tell("lasting", "status", story)
+    script.writes(note, whole)
+    script.opinion.told["relation", (note, rule)] = "same"
+    assert contents(slept(home, note)) == [whole]
+
+
 @pytest.mark.parametrize("is_sound", [True, False])
 def test_any_other_writer_is_asked_first_and_the_lesson_stands_if_it_fails(home, script, is_sound):
     story, rule = "The kiosk lost writes.", "Writes are flushed at once."
