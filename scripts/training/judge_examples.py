@@ -17,6 +17,8 @@ from nightcap.pipeline.tuning import labelled
 PLAIN_PARTS, HARD_PARTS = range(50), range(50, 60)
 CLOSE_PARTS = (range(80, 90), range(90, 100))
 """One range for each epoch."""
+PASSING_PARTS = range(100, 110)
+CLOSE_SEEN_AGAIN = 0.12
 # The shares of the plain parts' examples that the later rounds see.
 SEVERAL_SEEN, MESSY_SEEN, OTHERS_SEEN, SEEN_AGAIN = 0.6, 0.35, 0.09, 0.25
 CHANGES = ("replaces", "amends")
@@ -206,6 +208,15 @@ def about_close_notes(embedder: Embedder, seed: int) -> list[Example]:
     chance = Random(CLOSE_PARTS[seed].start)
     again = _seen_again(embedder, PLAIN_PARTS, chance) + _seen_again(embedder, HARD_PARTS, chance)
     return again + about_notes(embedder, seed, CLOSE_PARTS[seed])
+
+
+def about_passing_notes(embedder: Embedder, seed: int) -> list[Example]:
+    """The round before it has few notes that do not last or name no subject, and leaves the judge slow to see them."""
+    chance = Random(PASSING_PARTS.start)
+    again = _seen_again(embedder, PLAIN_PARTS, chance) + _seen_again(embedder, HARD_PARTS, chance)
+    for parts in CLOSE_PARTS:
+        again += [each for each in about_notes(embedder, parts.start, parts) if chance.random() < CLOSE_SEEN_AGAIN]
+    return again + about_notes(embedder, seed, PASSING_PARTS)
 
 
 def about_critiques(embedder: Embedder, seed: int) -> list[Example]:

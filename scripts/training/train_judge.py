@@ -26,6 +26,7 @@ from judge_examples import (
     about_hard_notes,
     about_kinds,
     about_notes,
+    about_passing_notes,
 )
 from safetensors.torch import save_file
 
@@ -43,7 +44,13 @@ SMOOTHING = 0.03
 STEPS_BETWEEN_CHECKPOINTS = 50
 # For each round: its examples, its epochs, and the share of the learning rate that it falls from.
 ROUNDS = {
-    "notes": ((about_notes, 3, 1.0), (about_kinds, 1, 0.3), (about_hard_notes, 2, 0.7), (about_close_notes, 2, 0.8)),
+    "notes": (
+        (about_notes, 3, 1.0),
+        (about_kinds, 1, 0.3),
+        (about_hard_notes, 2, 0.7),
+        (about_close_notes, 2, 0.8),
+        (about_passing_notes, 1, 0.5),
+    ),
     "critiques": ((about_critiques, 5, 1.0),),
 }
 RANK = {"notes": 16, "critiques": 8}
