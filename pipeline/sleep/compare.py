@@ -22,14 +22,14 @@ _FITS, _SURELY_THIS = 0.8, 0.1
 SAME, _ONLY_REPEATS = 0.7, 0.85
 # A false supersede is the worst error, but leaving both values current is an error too.
 CHANGED, _SURELY_CHANGED = 0.7, 0.8
-_CHANGED_IF_CLOSE, _CHANGED_IF_TOGETHER = 0.55, 0.97
+_CHANGED_IF_CLOSE, _CHANGED_IF_UNSAID, _CHANGED_IF_TOGETHER = 0.55, 0.85, 0.97
 _CLOSE = 0.6
 _CHANGED_FOR_GOOD = 0.53
 DOUBT = 0.3
 _REVERTED = 0.8
 _MOSTLY, _FOLLOWS = 0.5, 0.7
 _A_FEW_WORDS = 2
-_ALIKE, _SURELY_SAME = 0.5, 0.92
+_ALIKE, _SURELY_SAME = 0.5, 0.96
 # Shares of a fact's terms that a later edition keeps. The edition may be somewhat longer.
 _EDITED, _BARELY_EDITED, _LONGER = 0.4, 0.85, 0.15
 _LONG = 20
@@ -136,8 +136,11 @@ def _bar(night: Night, claim: Claim, fact: Fact) -> float:
     """When two texts were written, and how alike they are, is evidence beside the judge's."""
     if _stand_together(claim, fact):
         return _CHANGED_IF_TOGETHER
-    is_close = not claim.is_vague and relate.likeness(night, claim.text, fact.text) >= _CLOSE
-    return _CHANGED_IF_CLOSE if is_close else CHANGED
+    if claim.is_vague:
+        return CHANGED
+    if relate.likeness(night, claim.text, fact.text) >= _CLOSE:
+        return _CHANGED_IF_CLOSE
+    return _CHANGED_IF_UNSAID if claim.is_a("clean") >= _MOSTLY else CHANGED
 
 
 def compare(night: Night, claim: Claim, fact: Fact) -> Comparison:

@@ -60,11 +60,12 @@ class Memory:
         claim, fact = comparison.claim, comparison.fact
         if fact.latest.verbatim:
             raise BadReply("That one keeps its exact words.")
+        # A story that only repeats a fact can leave a stray literal in its statement, which is then no new fact.
+        is_retold = comparison.only_repeats and claim.text != claim.quote
         try:
-            return revise.extended(self._night, claim, fact)
+            return revise.extended(self._night, claim, fact, may_append=not is_retold)
         except BadReply:
-            # A story that only repeats a fact can leave a stray literal in its statement, which is then no new fact.
-            if comparison.only_repeats and claim.text != claim.quote:
+            if is_retold:
                 return fact.latest.worded
             raise
 

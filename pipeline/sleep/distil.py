@@ -21,7 +21,7 @@ _ALIKE = 0.7
 # A sentence with less of its words in the statements has been left out.
 _COVERED = 0.4
 _RELATED = 0.25
-_LASTS, _CLEAN, _A_FACT, _SURELY_A_FACT = 0.4, 0.5, 0.7, 0.85
+_LASTS, _A_FACT, _SURELY_A_FACT = 0.4, 0.7, 0.85
 _COPIED, _LEANS = 0.8, 0.15
 _A_STORY = 3
 """Sentences."""
@@ -127,7 +127,7 @@ def _with_the_lesson(night: Night, claim: Claim, statements: list[str]) -> list[
     parts = [part.strip() for part in sentences(claim.quote)]
     last = max(range(len(parts)), key=lambda place: overlap(parts[place], statements[0]))
     missed = _read_each(night, claim, [part for part in parts[:last] if share(content_terms(part), said) < _COVERED])
-    return [part.quote for part in missed if part.lasting * part.is_a("clean") >= _CLEAN] + statements
+    return [part.quote for part in missed if part.lasting * part.is_a("clean") >= _A_FACT] + statements
 
 
 def _untrimmed(night: Night, claim: Claim, statement: str) -> str:

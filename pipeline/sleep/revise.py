@@ -191,7 +191,7 @@ def _is_a_detail(night: Night, claim: Claim, fact: Fact) -> bool:
     return len(sentences(fact.text)) == 1 and found.chances["same"] >= _SURELY_A_DETAIL
 
 
-def extended(night: Night, claim: Claim, fact: Fact) -> Worded:
+def extended(night: Night, claim: Claim, fact: Fact, *, may_append: bool = True) -> Worded:
     """The fact with what the note adds, and nothing lost."""
 
     def passes(text: str) -> None:
@@ -212,6 +212,6 @@ def extended(night: Night, claim: Claim, fact: Fact) -> Worded:
         return _written(night, claim, fact, passes, adds=True)
     except BadReply:
         both = f"{standalone(fact.text)} {standalone(claim.text)}"
-        if len(both) > MOST_CHARACTERS or not _is_a_detail(night, claim, fact):
+        if not may_append or len(both) > MOST_CHARACTERS or not _is_a_detail(night, claim, fact):
             raise
         return Worded(both, claim.worded.by, ("No wording joins the two, so the core takes it as one more sentence.",))

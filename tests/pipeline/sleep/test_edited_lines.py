@@ -6,6 +6,7 @@ from days import on, slept
 LINE = "Thumbnails are cut for albums and posters."
 LONGER = "Thumbnails are cut for albums, banners and posters."
 EDITED = "Thumbnails are cut for albums and flyers."
+UNLIKE = "Thumbnails come from one resizer."
 
 
 def test_an_edited_line_replaces_its_earlier_edition_though_the_judge_is_torn(home, script):
@@ -39,10 +40,12 @@ def test_a_longer_line_that_lacks_a_word_of_the_core_does_not_restate_it_unjudge
     assert "nightly" in operation.restated
 
 
-@pytest.mark.parametrize(("note", "kind"), [(EDITED, "supersede"), ("Thumbnails come from one resizer.", "new_core")])
-def test_a_change_in_nearly_the_same_words_needs_a_less_sure_judge(home, script, note, kind):
+@pytest.mark.parametrize(
+    ("note", "chance", "kind"), [(EDITED, 0.6, "supersede"), (UNLIKE, 0.8, "new_core"), (UNLIKE, 0.9, "supersede")]
+)
+def test_the_less_alike_a_change_is_the_surer_the_judge_must_be(home, script, note, chance, kind):
     home.remember(LINE)
-    script.opinion.told["relation", (note, LINE)] = {"replaces": 0.6, "different": 0.38}
+    script.opinion.told["relation", (note, LINE)] = {"replaces": chance, "different": 1 - chance}
     assert [operation.kind for operation in slept(home, note)] == [kind]
 
 
