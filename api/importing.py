@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, BinaryIO
 from ..base.errors import InvalidInput, NotFound, Unsafe
 from ..base.files import decode
 from ..base.text.phrases import encodable, first_few
-from ..base.times import DateOrder
+from ..base.times import DateOrder, now
 from ..memory.records import entries, scopes
 from ..memory.records.entries import Note
 from ..memory.store import admission, ids
@@ -88,6 +88,8 @@ class _Batch:
     encoding: str | None
     dates: DateOrder | None
     notes: dict[str, tuple[str, int, Note]] = field(default_factory=dict)
+    unordered: set[str | None] = field(default_factory=set)
+    """The ids of the notes that are to share one moment."""
     known: int = 0
     skipped: list[SkippedRow] = field(default_factory=list)
     to_read: deque[Path | BinaryIO] = field(default_factory=deque)
@@ -161,7 +163,10 @@ class _Batch:
                     continue
                 try:
                     read = row.row_of(given, self.dates)
-                    self._take(name, line, self._note(read, seen), read.id)
+                    note = self._note(read, seen)
+                    self._take(name, line, note, read.id)
+                    if read.is_unordered:
+                        self.unordered.add(note.id)
                 except Unsafe as error:
                     self.skipped.append(SkippedRow(file=name, line=line, reason=str(error)))
                 except (InvalidInput, NotFound) as error:
@@ -213,7 +218,7 @@ def import_notes(
     if strict and batch.skipped:
         named = (f"{row.file}, line {row.line}: {row.reason}" for row in batch.skipped)
         raise Unsafe("Nothing was imported: " + "\n".join(named))
-    added = tuple(batch.notes) if dry_run else _add_checked(workspace, [note for _, _, note in batch.notes.values()])
+    added = tuple(batch.notes) if dry_run else _add_checked(workspace, batch)
     return ImportReport(
         added=added,
         known=batch.known + len(batch.notes) - len(added),
@@ -237,11 +242,14 @@ def _place(workspace: Workspace, scope: str | None, dry_run: bool) -> str:
     return workspace.writing_scope(scope)
 
 
-def _add_checked(workspace: Workspace, notes: list[Note]) -> tuple[str, ...]:
+def _add_checked(workspace: Workspace, batch: _Batch) -> tuple[str, ...]:
+    notes = [note for _, _, note in batch.notes.values()]
     checked = {text for note in notes for text in (note.id, note.content, note.topic, note.paths, note.source)}
     # A note with a date of its own was written elsewhere, on whatever branch.
     position = cache(partial(branches.position, workspace))
     notes = [note if note.observed_at else replace(note, position=position(note.scope)) for note in notes]
+    moment = now().astimezone()
+    notes = [replace(note, observed_at=moment) if note.id in batch.unordered else note for note in notes]
     with workspace.ledger.transaction(), admission.vouching(checked.__contains__):
         # Another process may have imported the same file meanwhile.
         return tuple(

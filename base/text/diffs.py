@@ -5,7 +5,7 @@ import re
 from typing import Literal
 
 from .literals import absent
-from .terms import STOP_WORDS, content_terms, words
+from .terms import STOP_WORDS, content_terms, is_negated, words
 
 Change = tuple[Literal["same", "removed", "added"], str]
 
@@ -21,27 +21,32 @@ def word_diff(before: str, after: str) -> tuple[Change, ...]:
 
 
 def inserted(before: str, after: str) -> str:
-    """What was put in at one place past the start, if nothing else differs."""
+    """The words that were put in past the start, if nothing else differs."""
     old, new = words(before), words(after)
-    start = next((place for place, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), len(old))
-    end = start + len(new) - len(old)
-    return " ".join(new[start:end]) if 0 < start < end and new[end:] == old[start:] else ""
+    found, kept = [], 0
+    for word in new:
+        if old[kept : kept + 1] == [word]:
+            kept += 1
+        else:
+            found.append(word)
+    return " ".join(found) if kept == len(old) and old[:1] == new[:1] else ""
 
 
 def phrases_only_in(text: str, other: str) -> list[str]:
     """The runs of words that say something which the other text does not."""
     known = content_terms(other)
     lacking = absent(text, other)
+    negations = set() if is_negated(other) else set(filter(is_negated, text.split()))
     runs: list[list[str]] = [[]]
     for token in text.split():
         terms = content_terms(token)
-        if terms - known or any(literal in token for literal in lacking):
+        if terms - known or token in negations or any(literal in token for literal in lacking):
             runs[-1].append(token)
         elif terms and runs[-1]:
             runs.append([])
         elif runs[-1]:
             runs[-1].append(token)
     for run in runs:
-        while run and run[-1].lower() in STOP_WORDS:
+        while run and run[-1].lower() in STOP_WORDS and run[-1] not in negations:
             run.pop()
     return [" ".join(run).rstrip(".,;:") for run in runs if run]

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode as Node
 
 from . import front_matter
-from .row import FIRST_READ_AS, MAX_DEPTH, Included, Malformed, Record
+from .row import FIRST_READ_AS, MAX_DEPTH, UNORDERED, Included, Malformed, Record
 
 _LISTS, _CODE = ("bullet_list", "ordered_list"), ("fence", "code_block")
 # Past this many characters, a list's items are better off as notes of their own.
@@ -280,4 +280,5 @@ def read(text: str) -> Iterator[Record]:
     for passage in passages:
         content = under(_from_the_contrary(passage.headings), passage.content)
         topic = passage.headings[-1] if passage.headings else None
-        yield passage.line, {"content": content, "topic": topic, "paths": paths, FIRST_READ_AS: passage.first_read_as}
+        marks: dict[str | int, object] = {FIRST_READ_AS: passage.first_read_as, UNORDERED: True}
+        yield passage.line, {"content": content, "topic": topic, "paths": paths, **marks}

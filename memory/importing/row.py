@@ -25,7 +25,7 @@ NAMES = {
     "paths": "paths applyto globs glob",
 }
 # Fields that a reader adds. They are not texts, so that no file can give them.
-FIRST_READ_AS, FILE_DATE, ENDS, DETAILS = range(4)
+FIRST_READ_AS, FILE_DATE, ENDS, DETAILS, UNORDERED = range(5)
 _YES = ("true", "yes", "y", "1", "x", "on", "wahr", "vrai", "verdadero")
 _NO = ("false", "no", "n", "0", "off", "falsch", "faux", "falso")
 _CLOCK = re.compile(r"(?i)\d\d?:\d\d[\d:.]*(?: ?[ap]m)?(?: ?(?:[a-z]{1,4}|[+-][\d:]{2,5}))?")
@@ -65,6 +65,8 @@ class Row:
     """Its file's date, which moves with any edit and so is no part of what makes it the same note."""
     ends_at: datetime | None
     details: dict[str, str]
+    is_unordered: bool
+    """Whether it is no newer than the notes above it, as in a document and unlike in a log."""
 
 
 def plain_name(name: str) -> str:
@@ -149,4 +151,5 @@ def row_of(given: object, order: DateOrder | None) -> Row:
         file_date=_moment(_text(whole.get(FILE_DATE), "time"), order),
         ends_at=_moment(_text(whole.get(ENDS), "end"), order),
         details=whole.get(DETAILS, {}),
+        is_unordered=UNORDERED in whole,
     )

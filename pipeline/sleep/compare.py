@@ -1,5 +1,6 @@
 """Stage 5: which known fact does a claim bear on, and how?"""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -11,7 +12,7 @@ from ..ask.asker import Asked
 from ..ask.judge import Finding
 from ..night import Night
 from . import check, relate
-from .facts import BY_MODEL, Claim, Fact, quoted_by
+from .facts import BY_MODEL, Claim, Fact, quoted_by, record_of
 from .graph import LEAST_EDGE, TopicGraph
 
 _MOST_ASKED, _MOST_ASKED_IF_VAGUE = 4, 5
@@ -135,7 +136,9 @@ def _without_the_story(night: Night, claim: Claim, fact: Fact, finding: Finding)
 def _bar(night: Night, claim: Claim, fact: Fact) -> float:
     """When two texts were written, and how alike they are, is evidence beside the judge's."""
     if _stand_together(claim, fact):
-        return _CHANGED_IF_TOGETHER
+        topics = {claim.entry.topic, record_of(fact.latest.nodes[-1]).topic} - {None}
+        # Under two headings, the same words are about two things.
+        return math.inf if len(topics) > 1 else _CHANGED_IF_TOGETHER
     if claim.is_vague:
         return CHANGED
     if relate.likeness(night, claim.text, fact.text) >= _CLOSE:

@@ -12,7 +12,7 @@ from ...memory.records import Core
 from ...memory.store import ids
 from ..ask.judge import Finding
 from ..night import Night
-from . import relate, revise
+from . import check, relate, revise
 from .compare import DOUBT, Comparison, compare, comparisons, foresee
 from .facts import BY_MODEL, Claim, Fact, Node, Value, Worded, failing_alone
 from .graph import TopicGraph, named_core
@@ -33,9 +33,10 @@ def _is_echo_of(claim: Claim, core: Core) -> bool:
     return not is_news and is_echo(claim.quote, core.content)
 
 
-def _lengthens(claim: Claim, fact: str) -> bool:
-    """The judge overlooks an item that is slipped into a line, which would then be lost."""
-    return claim.text == claim.quote and bool(content_terms(inserted(fact, claim.text)) - content_terms(fact))
+def _gained(shorter: str, longer: str) -> str:
+    """The judge overlooks an item that is slipped into a line, or cut from it."""
+    words = inserted(shorter, longer)
+    return words if content_terms(words) - content_terms(shorter) else ""
 
 
 class Memory:
@@ -56,29 +57,35 @@ class Memory:
         self.facts.append(fact)
         return fact
 
-    def _restated(self, comparison: Comparison) -> Worded:
+    def _restated(self, comparison: Comparison, lacking: set[str]) -> Worded:
         claim, fact = comparison.claim, comparison.fact
         if fact.latest.verbatim:
             raise BadReply("That one keeps its exact words.")
         # A story that only repeats a fact can leave a stray literal in its statement, which is then no new fact.
         is_retold = comparison.only_repeats and claim.text != claim.quote
         try:
-            return revise.extended(self._night, claim, fact, may_append=not is_retold)
+            worded = revise.extended(self._night, claim, fact, may_append=not is_retold)
         except BadReply:
-            if is_retold:
-                return fact.latest.worded
-            raise
+            if not is_retold:
+                raise
+            warning = f"It reads as a repeat, but the fact lacks {check.listed(sorted(lacking))}."
+            return replace(fact.latest.worded, warnings=(warning,))
+        return replace(fact.latest.worded, warnings=()) if equivalent(worded.text, fact.text) else worded
 
     def _confirm(self, comparison: Comparison) -> None:
         """Evidence alone, if the fact holds all that the claim says. Else the fact is restated with it."""
         claim, value = comparison.claim, comparison.fact.latest
-        lacking = set(absent(claim.text, value.worded.text))
+        known = value.worded
+        lacking = set(absent(claim.text, known.text))
         if comparison.only_repeats:
             lacking -= names(claim.text)  # Such as who said so this time. The operation lists them as dropped.
-        if lacking or comparison.finding.share("adds") >= _ADDS or _lengthens(claim, value.worded.text):
-            worded = self._restated(comparison)
-            if not equivalent(worded.text, value.worded.text):
-                value.worded = replace(worded, warnings=value.worded.warnings + worded.warnings)
+        is_as_written = claim.text == claim.quote
+        if lacking or comparison.finding.share("adds") >= _ADDS or (is_as_written and _gained(known.text, claim.text)):
+            worded = self._restated(comparison, lacking)
+            value.worded = replace(worded, warnings=known.warnings + worded.warnings)
+        elif is_as_written and (cut := _gained(claim.text, known.text)):
+            warning = f'An entry has these very words without "{cut}". See whether that part still holds.'
+            value.worded = replace(known, warnings=(*known.warnings, warning))
         value.nodes.append(claim)
 
     def _change(self, comparison: Comparison) -> None:

@@ -18,6 +18,9 @@ _LEAD = 3.5
 def _in_place_of(old: str, new: str, text: str) -> str | None:
     # A number may have its unit joined to it.
     end = r"(?![.:]?\d)" if old[0].isdigit() else r"(?!\w)"
+    unit = new.lstrip("0123456789.")
+    if unit.isalpha() and unit != new and old[-1].isdigit():
+        end = rf" ?{unit}\b"  # "50MB" takes the place of both words of "25 MB", and of no other quantity.
     exchanged, count = re.subn(rf"(?<![\w.:]){re.escape(old)}{end}", lambda _: new, text)
     return exchanged if count == 1 else None
 

@@ -103,6 +103,7 @@ def test_a_text_holds_its_own_literals(text):
     [
         ("Sizes are small, extra wide, large.", "extra wide"),
         ("Sizes are small, large or huge.", "or huge"),
+        ("Sizes are tiny, small, wide, large.", "tiny wide"),
         ("Reminder: sizes are small, large.", ""),
         ("Sizes are small, wide, huge.", ""),
         ("Sizes are large.", ""),
@@ -111,3 +112,8 @@ def test_a_text_holds_its_own_literals(text):
 )
 def test_inserted_words_are_found_only_where_nothing_else_differs(after, words):
     assert inserted("Sizes are small, large.", after) == words
+
+
+@pytest.mark.parametrize("negation", ["not", "no longer"])
+def test_a_negation_is_a_phrase_that_the_other_text_lacks(negation):
+    assert phrases_only_in(f"Drafts are {negation} indexed.", "Drafts are indexed.") == [negation]

@@ -100,6 +100,7 @@ def test_a_story_that_surely_repeats_a_core_makes_no_core_of_its_stray_literal(h
     (operation,) = slept(home, note)
     assert (operation.kind, operation.restated) == (kind, None)
     assert ("40" in operation.dropped) is (kind == "attach")
+    assert "40" in operation.warnings[0]
 
 
 def test_a_garbled_statement_does_not_turn_a_change_into_a_repeat(home, script):
@@ -141,6 +142,15 @@ def test_where_the_writer_drops_the_rest_the_judge_finds_the_place_for_one_value
     amending()
     script.chat.replies = [NOTE, NOTE]
     assert [(op.kind, op.content) for op in slept(home, NOTE)] == [("supersede", WHOLE)]
+
+
+def test_a_number_with_its_unit_takes_the_place_of_both(home, script, amending):
+    core, note, whole = "Attachments stop at 25 MB each.", "attachments 50MB", "Attachments stop at 50MB each."
+    home.remember(core)
+    amending(note, whole, core)
+    script.opinion.told["relation", (note, "Attachments stop at 50MB MB each.")] = "same"
+    script.chat.replies = [core, core]
+    assert contents(slept(home, note)) == [whole]
 
 
 def test_a_name_takes_the_place_of_a_name_and_never_of_a_number(home, script, amending):

@@ -59,3 +59,33 @@ def test_lines_of_one_moment_hold_together_unless_the_judge_is_very_sure(home, s
     operations = slept(home)
     assert {operation.content for operation in operations} == kept
     assert any("may contradict" in warning for op in operations for warning in op.warnings) is (len(kept) == 2)
+
+
+def test_like_lines_under_two_headings_of_one_file_are_both_kept(home, script, tmp_path):
+    (tmp_path / "AGENTS.md").write_text(f"## Web\n\n- {LINE}\n\n## Print\n\n- {EDITED}\n", encoding="utf-8")
+    home.import_notes(tmp_path / "AGENTS.md")
+    script.opinion.relate("replaces", LINE, EDITED)
+    assert {operation.content for operation in slept(home)} == {LINE, EDITED}
+
+
+def test_words_that_are_put_in_at_two_places_are_not_lost(home, script):
+    note = "Thumbnails are cut for all albums and posters and flyers."
+    home.remember(LINE)
+    script.opinion.told["relation", (note, LINE)] = "same"
+    assert [(op.kind, op.restated) for op in slept(home, note)] == [("attach", note)]
+
+
+def test_a_line_that_is_cut_short_confirms_its_core_only_under_a_warning(home, script):
+    note = "Thumbnails are cut for albums."
+    home.remember(LINE)
+    script.opinion.told["relation", (note, LINE)] = "same"
+    (operation,) = slept(home, note)
+    assert (operation.kind, operation.restated) == ("attach", None)
+    assert 'without "and posters"' in operation.warnings[0] and operation.confidence < 0.9
+
+
+def test_a_later_row_of_an_undated_log_is_the_newer(home, script, tmp_path):
+    (tmp_path / "log.csv").write_text(f"topic,content\nweb,{LINE}\nprint,{EDITED}\n", encoding="utf-8")
+    home.import_notes(tmp_path / "log.csv")
+    script.opinion.relate("replaces", LINE, EDITED)
+    assert [operation.content for operation in slept(home)] == [EDITED]
