@@ -47,7 +47,8 @@ def holds(text: str, literal: str) -> bool:
     if stem not in text:
         return False
     before = r"(?<!\w)" * literal[0].isalnum()
-    after = r"s?(?!\w)" * literal[-1].isalnum()
+    plural = "" if " " in literal else "s?"  # A command has none.
+    after = rf"{plural}(?!\w)" * literal[-1].isalnum()
     return re.search(before + re.escape(stem) + after, text, re.ASCII) is not None
 
 

@@ -117,3 +117,7 @@ def test_inserted_words_are_found_only_where_nothing_else_differs(after, words):
 @pytest.mark.parametrize("negation", ["not", "no longer"])
 def test_a_negation_is_a_phrase_that_the_other_text_lacks(negation):
     assert phrases_only_in(f"Drafts are {negation} indexed.", "Drafts are indexed.") == [negation]
+
+
+def test_a_command_is_not_held_by_its_plural():
+    assert absent("Run `shed tool` first.", "Run `shed tools` first.") == ["shed tool"]
