@@ -88,13 +88,13 @@ class Memory:
             value.worded = replace(known, warnings=(*known.warnings, warning))
         value.nodes.append(claim)
 
-    def _change(self, comparison: Comparison) -> None:
+    def _change(self, comparison: Comparison, worded: Worded | None = None) -> None:
         """Which is the later is settled here, by time, and never by a model."""
         claim, fact = comparison.claim, comparison.fact
         if claim.order < fact.latest.order and not claim.entry.replaces_id:
             fact.values.insert(len(fact.values) - 1, Value.of(claim))
             return
-        worded = revise.changed(self._night, claim, fact, comparison.finding)
+        worded = worded or revise.changed(self._night, claim, fact, comparison.finding)
         is_revised = worded is not claim.worded and worded.by == BY_MODEL
         carried = is_revised and bool(fact.latest.core or fact.latest.carried)
         # A terse change to a passing rule passes with it.
@@ -104,7 +104,9 @@ class Memory:
 
     def _retract(self, comparison: Comparison) -> None:
         claim, fact = comparison.claim, comparison.fact
-        if fact.latest.core:
+        if worded := revise.instead(self._night, claim, fact):
+            self._change(comparison, worded)
+        elif fact.latest.core:
             fact.retractions.append(claim)
         else:
             withdrawn = fact.values.pop().claims

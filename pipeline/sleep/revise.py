@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
 from ...base.errors import BadReply
 from ...base.text.diffs import phrases_only_in
@@ -25,7 +27,7 @@ _SAYS_IT_ALL = 0.6
 # A wording that loses so many terms is shown to the judge, which may find a part missing.
 _MAY_BE_A_PART = 3
 _STILL_THERE = 0.5
-_SURELY_A_DETAIL = 0.85
+_SURELY_A_DETAIL, _SURELY_A_RULE = 0.85, 0.85
 _MOST_OF_IT = 0.7
 
 
@@ -183,6 +185,22 @@ def changed(night: Night, claim: Claim, fact: Fact, finding: Finding) -> Worded:
         warning = f"It drops {check.listed(lost)}, which the note does not mention."
         return Worded(worded.text, worded.by, (warning,))
     return worded
+
+
+def instead(night: Night, claim: Claim, fact: Fact) -> Worded | None:
+    """A retraction may go on to say what holds in the fact's place."""
+    rest, quoted = "".join(clauses(claim.quote)[1:]), quoted_by(claim, fact)
+    if not overlap(rest, fact.text) or night.asker.opinion is None or fact.latest.verbatim:
+        return None
+    alone = replace(claim, quote=rest, worded=Worded(rest), reading=relate.kind(night, rest, quoted))
+    if alone.lasting * (1 - alone.is_a("retraction") - alone.is_a("temporary")) < _SURELY_A_RULE:
+        return None
+    found = relate.relation(night, rest, fact.text, quoted)
+    if found.chances["changed"] * (1 - found.share("retracts")) < DOUBT:
+        return None
+    with suppress(BadReply):
+        return _written(night, claim, fact, partial(_changes_soundly, night, claim, fact), adds=False)
+    return Worded(claim.quote, warnings=("No wording turns the fact round, so these are the entry's own words.",))
 
 
 def _is_a_detail(night: Night, claim: Claim, fact: Fact) -> bool:

@@ -281,6 +281,28 @@ def test_a_retracted_note_is_never_drafted(home, retracting, same_night):
     assert slept(home, RETRACTION) == [] and slept(home) == []
 
 
+@pytest.mark.parametrize("is_worded", [True, False])
+def test_a_retraction_that_says_what_holds_instead_supersedes(home, script, is_worded):
+    core, rule = "Badges are hidden from guests.", "Badges are shown to guests."
+    rest = "the owner wants them shown to guests."
+    note = f"Forget the badge rule, {rest}"
+    home.remember(core)
+    script.opinion.tell("lasting", "retraction", note)
+    script.opinion.told |= {("relation", (note, core)): "retracts", ("relation", (rest, core)): "replaces"}
+    script.chat.replies = [rule] if is_worded else [core, core]
+    (operation,) = slept(home, note)
+    assert (operation.kind, operation.content) == ("supersede", rule if is_worded else note)
+    assert bool(operation.warnings) is not is_worded
+
+
+def test_a_retraction_that_only_goes_on_to_give_its_reason_retires(home, script):
+    note = "Forget the snapshot rule, I misread it."
+    home.remember(CORE)
+    script.opinion.tell("lasting", "retraction", note)
+    script.opinion.told |= {("relation", (note, CORE)): "retracts", ("relation", ("I misread it.", CORE)): "replaces"}
+    assert [operation.kind for operation in slept(home, note)] == ["retire"]
+
+
 def test_retracting_a_change_leaves_the_core(home, amending, retracting):
     home.remember(CORE)
     amending()
