@@ -4,11 +4,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import dropwhile
 
 from ...base.errors import BadReply
 from ...base.text.diffs import phrases_only_in
 from ...base.text.literals import absent, holds
-from ...base.text.sentences import clauses, sentences, standalone
+from ...base.text.sentences import clauses, is_joiner, sentences, standalone
 from ...base.text.terms import content_terms, equivalent, numbers, overlap, share
 from ...memory.review import rewording
 from ..ask.judge import Finding
@@ -189,7 +190,9 @@ def changed(night: Night, claim: Claim, fact: Fact, finding: Finding) -> Worded:
 
 def instead(night: Night, claim: Claim, fact: Fact) -> Worded | None:
     """A retraction may go on to say what holds in the fact's place."""
-    rest, quoted = "".join(clauses(claim.quote)[1:]), quoted_by(claim, fact)
+    # A clause that is joined to the first is part of the withdrawal.
+    rest = "".join(dropwhile(lambda clause: is_joiner(clause.split()[0]), clauses(claim.quote)[1:]))
+    quoted = quoted_by(claim, fact)
     if not overlap(rest, fact.text) or night.asker.opinion is None or fact.latest.verbatim:
         return None
     alone = replace(claim, quote=rest, worded=Worded(rest), reading=relate.kind(night, rest, quoted))

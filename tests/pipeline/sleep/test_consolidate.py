@@ -295,11 +295,12 @@ def test_a_retraction_that_says_what_holds_instead_supersedes(home, script, is_w
     assert bool(operation.warnings) is not is_worded
 
 
-def test_a_retraction_that_only_goes_on_to_give_its_reason_retires(home, script):
-    note = "Forget the snapshot rule, I misread it."
+@pytest.mark.parametrize("rest", ["I misread it.", "since the snapshots were never mine."])
+def test_a_retraction_that_only_goes_on_to_give_its_reason_retires(home, script, rest):
+    note = f"Forget the snapshot rule, {rest}"
     home.remember(CORE)
     script.opinion.tell("lasting", "retraction", note)
-    script.opinion.told |= {("relation", (note, CORE)): "retracts", ("relation", ("I misread it.", CORE)): "replaces"}
+    script.opinion.told |= {("relation", (note, CORE)): "retracts", ("relation", (rest, CORE)): "replaces"}
     assert [operation.kind for operation in slept(home, note)] == ["retire"]
 
 
