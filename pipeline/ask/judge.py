@@ -50,6 +50,11 @@ class Finding:
     def share(self, finer: str) -> float:
         return self.shares.get(finer, 0.0)
 
+    @property
+    def only_repeats(self) -> float:
+        """Of a relation: the chance that the later text says the same, and adds nothing."""
+        return self.chances["same"] * self.share("same")
+
     def likeliest(self, answer: str) -> str:
         """The likeliest kind of this answer."""
         return max(signals.FINER[answer], key=self.share)

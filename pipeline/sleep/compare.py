@@ -63,7 +63,7 @@ class Comparison:
 
     @property
     def only_repeats(self) -> bool:
-        return self.chance("same") * self.finding.share("same") >= _ONLY_REPEATS
+        return self.finding.only_repeats >= _ONLY_REPEATS
 
     @property
     def retracts(self) -> bool:

@@ -59,6 +59,7 @@ class Memory:
 
     def _restated(self, comparison: Comparison, lacking: set[str]) -> Worded:
         claim, fact = comparison.claim, comparison.fact
+        known = fact.latest.worded
         if fact.latest.verbatim:
             raise BadReply("That one keeps its exact words.")
         # A story that only repeats a fact can leave a stray literal in its statement, which is then no new fact.
@@ -68,9 +69,10 @@ class Memory:
         except BadReply:
             if not is_retold:
                 raise
-            warning = f"It reads as a repeat, but the fact lacks {check.listed(sorted(lacking))}."
-            return replace(fact.latest.worded, warnings=(warning,))
-        return replace(fact.latest.worded, warnings=()) if equivalent(worded.text, fact.text) else worded
+            return known.warned(f"It reads as a repeat, but the fact lacks {check.listed(sorted(lacking))}.")
+        if equivalent(worded.text, known.text):
+            return known
+        return replace(worded, warnings=known.warnings + worded.warnings)
 
     def _confirm(self, comparison: Comparison) -> None:
         """Evidence alone, if the fact holds all that the claim says. Else the fact is restated with it."""
@@ -81,11 +83,10 @@ class Memory:
             lacking -= names(claim.text)  # Such as who said so this time. The operation lists them as dropped.
         is_as_written = claim.text == claim.quote
         if lacking or comparison.finding.share("adds") >= _ADDS or (is_as_written and _gained(known.text, claim.text)):
-            worded = self._restated(comparison, lacking)
-            value.worded = replace(worded, warnings=known.warnings + worded.warnings)
+            value.worded = self._restated(comparison, lacking)
         elif is_as_written and (cut := _gained(claim.text, known.text)):
             warning = f'An entry has these very words without "{cut}". See whether that part still holds.'
-            value.worded = replace(known, warnings=(*known.warnings, warning))
+            value.worded = known.warned(warning)
         value.nodes.append(claim)
 
     def _change(self, comparison: Comparison, worded: Worded | None = None) -> None:
@@ -200,7 +201,7 @@ class Memory:
             fact = self._join(best) if best else self._set_beside(claim, made)
         except BadReply as fault:
             warning = f"No wording joins it with the closest fact, so it stands beside that. {fault}"
-            claim.worded = replace(claim.worded, warnings=(*claim.worded.warnings, warning))
+            claim.worded = claim.worded.warned(warning)
             fact = self._set_beside(claim, made)
         if fact:
             fact.touched = True

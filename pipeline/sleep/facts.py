@@ -21,6 +21,9 @@ class Worded:
     warnings: tuple[str, ...] = ()
     """Anything doubtful or lossy about it."""
 
+    def warned(self, warning: str) -> "Worded":
+        return Worded(self.text, self.by, (*self.warnings, warning))
+
 
 @dataclass(eq=False)
 class Claim:

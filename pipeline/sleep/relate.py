@@ -22,8 +22,7 @@ def relation(night: Night, note: str, fact: str, quoted: Sequence[str]) -> Findi
 
 def holds_all(night: Night, note: str, statement: str, quoted: Sequence[str]) -> float:
     """The chance that the note has nothing lasting which the statement lacks."""
-    found = relation(night, note, statement, quoted)
-    return found.chances["same"] * found.share("same")
+    return relation(night, note, statement, quoted).only_repeats
 
 
 def asking(note: str, fact: str, quoted: Sequence[str]) -> list[Asked]:

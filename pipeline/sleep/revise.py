@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from itertools import dropwhile
 
@@ -195,8 +194,8 @@ def instead(night: Night, claim: Claim, fact: Fact) -> Worded | None:
     quoted = quoted_by(claim, fact)
     if not overlap(rest, fact.text) or night.asker.opinion is None or fact.latest.verbatim:
         return None
-    alone = replace(claim, quote=rest, worded=Worded(rest), reading=relate.kind(night, rest, quoted))
-    if alone.lasting * (1 - alone.is_a("retraction") - alone.is_a("temporary")) < _SURELY_A_RULE:
+    kind = relate.kind(night, rest, quoted)
+    if kind.chances["lasting"] * (1 - kind.share("retraction") - kind.share("temporary")) < _SURELY_A_RULE:
         return None
     found = relate.relation(night, rest, fact.text, quoted)
     if found.chances["changed"] * (1 - found.share("retracts")) < DOUBT:
